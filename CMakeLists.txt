@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.25)
+project(carya VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Dense kernels and sparse solvers, with the backend chosen at run time")
+
+include(CheckLanguage)
+include(GNUInstallDirs)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  set(has_nvcc ON)
+endif()
+option(CARYA_CUDA "Build the CUDA backend" ${has_nvcc})
+option(CARYA_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(CARYA_BENCH "Build the benchmarks, with those peers that are found" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+if(CARYA_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90)
+  endif()
+  enable_language(CUDA)
+endif()
+
+include(CaryaTargets)
+
+add_library(carya SHARED)
+add_library(carya::carya ALIAS carya)
+set_target_properties(carya PROPERTIES VERSION ${PROJECT_VERSION}
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(carya PUBLIC cxx_std_20)
+
+add_subdirectory(core)
+add_subdirectory(kernels)
+add_subdirectory(solvers)
+add_subdirectory(backends/cpu)
+if(CARYA_CUDA)
+  add_subdirectory(backends/cuda)
+endif()
+add_subdirectory(conformance)
+add_subdirectory(cli)
+if(CARYA_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()
+if(CARYA_BENCH)
+  add_subdirectory(bench)
+endif()
+
+include(CaryaPackage)

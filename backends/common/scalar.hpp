@@ -1,0 +1,135 @@
+// Scalar arithmetic for kernels on the host and on a GPU. Complex has std::complex's layout, and
+// multiplies without its slow recovery of infinities.
+#pragma once
+
+#include <carya/backend.h>
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#ifdef __CUDACC__
+#define CARYA_SHARED __host__ __device__
+#define CARYA_COMPLEX_ALIGNMENT(R) (2 * sizeof(R))  // So that one instruction loads both parts.
+#else
+#define CARYA_SHARED
+#define CARYA_COMPLEX_ALIGNMENT(R) sizeof(R)
+#endif
+
+namespace carya::backend {
+
+using Index = std::int64_t;
+
+template <class R>
+struct alignas(CARYA_COMPLEX_ALIGNMENT(R)) Complex {
+  R re;
+  R im;
+
+  friend CARYA_SHARED Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+  friend CARYA_SHARED Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+  friend CARYA_SHARED Complex operator-(Complex a) { return {-a.re, -a.im}; }
+  friend CARYA_SHARED Complex operator*(Complex a, R b) { return {a.re * b, a.im * b}; }
+  friend CARYA_SHARED Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+  friend CARYA_SHARED bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
+  CARYA_SHARED Complex& operator+=(Complex b) { return *this = *this + b; }
+  CARYA_SHARED Complex& operator-=(Complex b) { return *this = *this - b; }
+};
+
+template <class T>
+constexpr bool is_complex = !std::is_floating_point_v<T>;
+
+template <class T>
+CARYA_SHARED auto real(T a) {
+  if constexpr (is_complex<T>) {
+    return a.re;
+  } else {
+    return a;
+  }
+}
+
+template <class T>
+using Real = decltype(real(T{}));
+
+template <class T>
+CARYA_SHARED T from_real(Real<T> a) {
+  if constexpr (is_complex<T>) {
+    return {a, 0};
+  } else {
+    return a;
+  }
+}
+
+template <class T>
+CARYA_SHARED T conj(T a) {
+  if constexpr (is_complex<T>) a.im = -a.im;
+  return a;
+}
+
+template <class T>
+CARYA_SHARED T conj_if(bool condition, T a) {
+  return condition ? conj(a) : a;
+}
+
+/// c + a b, in an order that compiles to fused multiply-adds alone.
+template <class T>
+CARYA_SHARED T multiply_add(T a, T b, T c) {
+  if constexpr (is_complex<T>) {
+    return {c.re + a.re * b.re - a.im * b.im, c.im + a.re * b.im + a.im * b.re};
+  } else {
+    return c + a * b;
+  }
+}
+
+/// |a| without overflow. NaN becomes Inf, so that a maximum cannot lose it.
+template <class T>
+CARYA_SHARED double modulus(T a) {
+  double size = std::fabs(static_cast<double>(real(a)));
+  if constexpr (is_complex<T>) {
+    constexpr double safe = 1e140;
+    const auto im = static_cast<double>(a.im);
+    const double square = size * size + im * im;
+    size = square < safe && square > 1 / safe ? std::sqrt(square) : std::hypot(size, im);
+  }
+  return size <= HUGE_VAL ? size : HUGE_VAL;
+}
+
+/// alpha a + beta y, where y is not read if beta is 0.
+template <class T>
+CARYA_SHARED void scale_into(T& y, T alpha, T a, T beta) {
+  if (beta == T{}) {
+    y = alpha * a;
+  } else {
+    y = alpha * a + (beta == from_real<T>(1) ? y : beta * y);
+  }
+}
+
+/// A typed carya_block.
+template <class T>
+struct Block {
+  explicit Block(const carya_block& block)
+      : data(static_cast<T*>(block.data)),
+        row_stride(block.row_stride),
+        column_stride(block.column_stride) {}
+
+  CARYA_SHARED T& operator()(Index i, Index j = 0) const {
+    return data[i * row_stride + j * column_stride];
+  }
+
+  T* data;
+  Index row_stride;
+  Index column_stride;
+};
+
+template <class Integer>
+CARYA_SHARED constexpr Integer ceil_div(Integer a, std::type_identity_t<Integer> b) {
+  return (a + b - 1) / b;
+}
+
+template <class Integer>
+CARYA_SHARED constexpr Integer round_up(Integer a, std::type_identity_t<Integer> b) {
+  return ceil_div(a, b) * b;
+}
+
+}  // namespace carya::backend

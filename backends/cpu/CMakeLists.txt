@@ -1,0 +1,17 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Kokkos REQUIRED)
+find_package(KokkosKernels REQUIRED)
+find_package(hwy 1.0 REQUIRED)
+
+if(NOT "OPENMP" IN_LIST Kokkos_DEVICES)
+  message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} lacks OpenMP. See docs/building.md.")
+endif()
+
+carya_add_backend(cpu kernels.cpp memory.cpp plan.cpp plugin.cpp schedule.cpp spmv.cpp symv.cpp team.cpp)
+target_link_libraries(carya_cpu PRIVATE Kokkos::kokkoskernels Kokkos::kokkos OpenMP::OpenMP_CXX hwy::hwy)
+target_compile_options(carya_cpu PRIVATE -fno-math-errno)
+
+# The kernels keep vectors in arrays, so they need a length known when compiling, and two lanes for
+# a complex number. The bug for which Highway avoids its portable vectors concerns integers only.
+set_source_files_properties(kernels.cpp PROPERTIES COMPILE_DEFINITIONS
+  "HWY_BROKEN_EMU128=0;HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

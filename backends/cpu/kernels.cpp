@@ -1,0 +1,75 @@
+// Compiles the kernels for each instruction set, and picks one at run time. Highway includes this
+// file again for each set, which is why the headers of simd/ have no include guards.
+#include "cpu/kernels.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "common/boundary.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace carya::backend::cpu::HWY_NAMESPACE {
+
+// clang-format off: each needs those before it.
+#include "cpu/simd/vectors.hpp"
+#include "cpu/simd/columns.hpp"
+#include "cpu/simd/fronts.hpp"
+// clang-format on
+
+template <class T>
+constexpr Kernels<T> kernels_for() {
+  return {symv_panel<T>,        multiply_rectangle<T, false>, multiply_rectangle<T, true>,
+          Tiles<T>::strip_rows, Tiles<T>::eliminate,          Tiles<T>::update};
+}
+
+KernelSet make_kernel_set() {
+  constexpr const char* name = HWY_TARGET == HWY_AVX3     ? "avx512"
+                               : HWY_TARGET == HWY_AVX2   ? "avx2"
+                               : HWY_TARGET == HWY_SSE4   ? "sse4"
+                               : HWY_TARGET == HWY_EMU128 ? "portable"
+                                                          : "native";
+  return {name,
+          {kernels_for<float>(), kernels_for<double>(), kernels_for<Complex<float>>(),
+           kernels_for<Complex<double>>()}};
+}
+
+}  // namespace carya::backend::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace carya::backend::cpu {
+namespace {
+
+HWY_EXPORT(make_kernel_set);
+
+std::int64_t allowed_targets() {
+  const char* const setting = secure_getenv("CARYA_CPU_SIMD");
+  const std::string limit = setting != nullptr ? setting : "";
+  // Highway gives better targets lower bits.
+  if (limit.empty() || limit == "avx512") return ~std::int64_t{0};
+  if (limit == "avx2") return -HWY_AVX2;
+  if (limit == "sse4") return -HWY_SSE4;
+  if (limit == "portable") return HWY_EMU128;
+  throw Failure(CARYA_FAILED,
+                "CARYA_CPU_SIMD is '" + limit + "', not avx512, avx2, sse4 or portable");
+}
+
+}  // namespace
+
+const KernelSet& kernel_set() {
+  static const KernelSet set = [] {
+    hwy::ChosenTarget target;  // Not Highway's global one, which the application may use.
+    target.Update(hwy::SupportedTargets() & allowed_targets());
+    return HWY_DISPATCH_TABLE(make_kernel_set)[target.GetIndex()]();
+  }();
+  return set;
+}
+
+}  // namespace carya::backend::cpu
+#endif

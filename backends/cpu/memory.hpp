@@ -1,0 +1,45 @@
+// Host memory for the CPU backend.
+#pragma once
+
+#include <cstdlib>
+#include <memory>
+
+#include "common/scalar.hpp"
+
+namespace carya::backend::cpu {
+
+/// Uninitialised memory that starts on a cache line; std::free releases it.
+void* allocate(Index bytes);
+
+/// An uninitialised array that only grows.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(Index size) { reserve(size); }
+
+  /// Makes room for `size` items. Growing loses the contents.
+  T* reserve(Index size) {
+    if (size > size_) {
+      data_.reset(static_cast<T*>(allocate(size * Index{sizeof(T)})));
+      size_ = size;
+    }
+    return data();
+  }
+
+  [[nodiscard]] T* data() const { return data_.get(); }
+
+ private:
+  struct Free {
+    void operator()(T* memory) const { std::free(memory); }
+  };
+
+  std::unique_ptr<T, Free> data_;
+  Index size_ = 0;
+};
+
+/// The items of T in a cache line.
+template <class T>
+constexpr int line_items = 64 / sizeof(T);
+
+}  // namespace carya::backend::cpu

@@ -1,0 +1,162 @@
+// A multifrontal Cholesky factorization on a GPU: its memory, and the few launches of each sweep.
+#include <climits>
+
+#include "common/front_ops.hpp"
+#include "cuda/factor.cuh"
+#include "cuda/groups.hpp"
+#include "cuda/solve.cuh"
+#include "cuda/sparse.cuh"
+
+namespace carya::backend::cuda {
+namespace {
+
+template <class T>
+struct ScatterEntry {
+  const T* values;
+  const Index* target;
+  T* factor;
+
+  __device__ void operator()(Index e, Index /*column*/) const {
+    if (target[e] >= 0) factor[target[e]] = conj(values[e]);
+  }
+};
+
+/// A list on the device, with one block for each item.
+template <class Item>
+struct WorkList {
+  WorkList() = default;
+  WorkList(const std::vector<Item>& host, cudaStream_t stream)
+      : items(host, stream), size(std::ssize(host)) {}
+
+  Buffer<Item> items;
+  Index size = 0;
+};
+
+template <class T>
+class Cholesky final : public carya_factors {
+  static_assert(geometry<T>.tiers.back().rows <= small_slots * warp_size);
+
+ public:
+  Cholesky(carya_queue* queue, const Tree& tree)
+      : Cholesky(queue, tree, Plan(tree, geometry<T>), queue->stream) {}
+
+  carya_factor_status factor(const void* values) override {
+    const auto* const entries = static_cast<const T*>(values);
+    factor_.cleared(factor_size_, queue_->stream);
+    int* const counters = counters_.cleared(factor_counters(), queue_->stream);
+    Executor(queue_).for_each(tree_.entry_start[tree_.order], 1,
+                              ScatterEntry<T>{entries, entry_target_.data(), factor_.data()});
+    const FactorSweep<T> sweep{device_tree(), arena_.data(), counters, counters + 1,
+                               counters + 1 + tree_.fronts};
+    for (int t = 0; t < small_tiers; ++t) {
+      const Tier tier = geometry<T>.tiers[t];
+      launch(*queue_,
+             {blocks_for(starts_[t].size), blocks_for(tier.threads),
+              packed_size(tier.rows) * sizeof(T)},
+             factor_small<T>, sweep, starts_[t].items.data());
+    }
+    launch(*queue_, {blocks_for(factor_tasks_.size), tile_threads, TileFactor<T>::shared_bytes},
+           factor_tiles<T>, sweep, factor_tasks_.items.data());
+    return judge_pivots<Executor>(
+        queue_, JudgePivot<T>{inverse_root_.data(), entries, diagonal_entry_.data(), tree_.order});
+  }
+
+  void forward(const carya_block& x) override {
+    for_sweeps(x, [&](const SolveSweep<T>& sweep) {
+      run(sweep, forward_small<T>, small_leaves_, warp_size);
+      run(sweep, solve_tiles<T, true>, forward_tasks_, solve_warps * warp_size);
+    });
+  }
+
+  void backward(const carya_block& x) override {
+    for_sweeps(x, [&](const SolveSweep<T>& sweep) {
+      run(sweep, solve_tiles<T, false>, backward_tasks_, solve_warps * warp_size);
+      run(sweep, backward_small<T>, small_downward_, warp_size);
+    });
+  }
+
+ private:
+  Cholesky(carya_queue* queue, const Tree& tree, const Plan& plan, cudaStream_t stream)
+      : queue_(queue),
+        tree_(tree),
+        factor_size_(plan.factor_size),
+        tile_rows_(plan.tile_rows),
+        factor_(plan.factor_size),
+        arena_(plan.arena_size),
+        inverse_root_(tree.order),
+        counters_(factor_counters()),
+        fronts_(plan.fronts, stream),
+        child_({tree.child, tree.child + tree.child_start[tree.fronts]}, stream),
+        update_row_({tree.update_row, tree.update_row + tree.update_start[tree.fronts]}, stream),
+        parent_row_({tree.parent_row, tree.parent_row + tree.update_start[tree.fronts]}, stream),
+        diagonal_entry_(diagonal_entries(tree), stream),
+        entry_target_(plan.entry_target, stream),
+        pieces_(plan.pieces, stream),
+        small_leaves_(plan.small_leaves, stream),
+        small_downward_(plan.small_downward, stream),
+        factor_tasks_(plan.factor_tasks, stream),
+        forward_tasks_(plan.forward_tasks, stream),
+        backward_tasks_(plan.backward_tasks, stream) {
+    for (int t = 0; t < small_tiers; ++t) starts_[t] = {plan.starts[t], stream};
+    check(cudaFuncSetAttribute(factor_tiles<T>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               TileFactor<T>::shared_bytes));
+  }
+
+  [[nodiscard]] Index factor_counters() const { return Index{1} + tree_.fronts + tile_rows_; }
+
+  [[nodiscard]] DeviceTree<T> device_tree() const {
+    return {fronts_.data(), child_.data(),  update_row_.data(),  parent_row_.data(),
+            pieces_.data(), factor_.data(), inverse_root_.data()};
+  }
+
+  /// Takes as many right-hand sides at once as 32-bit tickets can number.
+  template <class Run>
+  void for_sweeps(const carya_block& x, const Run& run_sweep) {
+    const Index most = INT_MAX / (Index{tree_.fronts} + tile_rows_);
+    for (Index first = 0; first < x.columns; first += most) {
+      const Index count = std::min(most, x.columns - first);
+      const Index per_kind = tree_.fronts * count;
+      int* const counters = counters_.cleared(2 + 2 * per_kind, queue_->stream);
+      run_sweep(SolveSweep<T>{device_tree(), &Block<T>(x)(0, first), x.column_stride,
+                              static_cast<int>(count),
+                              vector_updates_.reserve(tree_.update_start[tree_.fronts] * count),
+                              counters, counters + 2, counters + 2 + per_kind});
+    }
+  }
+
+  template <class Item>
+  void run(const SolveSweep<T>& sweep, void (*kernel)(SolveSweep<T>, const Item*),
+           const WorkList<Item>& list, unsigned threads) const {
+    launch(*queue_, {blocks_for(list.size * sweep.count), threads}, kernel, sweep,
+           list.items.data());
+  }
+
+  carya_queue* queue_;
+  Tree tree_;
+  Index factor_size_;
+  int tile_rows_;
+  Buffer<T> factor_;
+  Buffer<T> arena_;
+  Buffer<Real<T>> inverse_root_;
+  Buffer<T> vector_updates_;
+  Buffer<int> counters_;
+  Buffer<Front> fronts_;
+  Buffer<int> child_;
+  Buffer<int> update_row_;
+  Buffer<int> parent_row_;
+  Buffer<int> diagonal_entry_;
+  Buffer<Index> entry_target_;
+  Buffer<Piece> pieces_;
+  std::array<WorkList<int>, small_tiers> starts_;
+  WorkList<int> small_leaves_;
+  WorkList<int> small_downward_;
+  WorkList<Task> factor_tasks_;
+  WorkList<Task> forward_tasks_;
+  WorkList<Task> backward_tasks_;
+};
+
+}  // namespace
+
+const carya_front_ops front_ops = FrontOps<Cholesky, DeviceScope>::table;
+
+}  // namespace carya::backend::cuda

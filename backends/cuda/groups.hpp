@@ -1,0 +1,12 @@
+// The CUDA backend's groups of operations.
+#pragma once
+
+#include <carya/backend.h>
+
+namespace carya::backend::cuda {
+
+extern const carya_dense_ops dense_ops;
+extern const carya_sparse_ops sparse_ops;
+extern const carya_front_ops front_ops;
+
+}  // namespace carya::backend::cuda

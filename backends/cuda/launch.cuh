@@ -1,0 +1,124 @@
+// Launching kernels, and what warps and blocks use to work together.
+#pragma once
+
+#include <cuda/atomic>
+
+#include "cuda/queue.hpp"
+
+namespace carya::backend::cuda {
+
+constexpr int warp_size = 32;
+constexpr unsigned whole_warp = 0xFFFFFFFF;
+
+struct Shape {
+  dim3 blocks;
+  dim3 threads;
+  std::size_t shared_bytes = 0;
+  /// Whether the kernel starts with follow_previous_kernel().
+  bool follows = false;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(const carya_queue& queue, const Shape& shape, void (*kernel)(Parameters...),
+            const Arguments&... arguments) {
+  if (shape.blocks.x == 0) return;
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{
+      shape.blocks, shape.threads, shape.shared_bytes,
+      queue.stream, &overlap,      shape.follows && queue.overlaps_launches ? 1U : 0U};
+  check(cudaLaunchKernelEx(&config, kernel, arguments...));
+}
+
+/// A grid's extent.
+inline unsigned blocks_for(Index items, Index per_block = 1) {
+  return static_cast<unsigned>(ceil_div(items, per_block));
+}
+
+/// Waits for the kernel before this one, and lets the next one start and wait in turn. This hides
+/// most of the gap between launches.
+__device__ inline void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+__device__ inline int thread_index() { return static_cast<int>(threadIdx.x); }
+__device__ inline int lane_index() { return thread_index() % warp_size; }
+__device__ inline int warp_index() { return thread_index() / warp_size; }
+
+template <class T>
+__device__ T shuffle(T value, int lane) {
+  if constexpr (is_complex<T>) {
+    return {shuffle(value.re, lane), shuffle(value.im, lane)};
+  } else {
+    return __shfl_sync(whole_warp, value, lane);
+  }
+}
+
+/// The sum over each run of `Lanes` lanes, in all of them.
+template <int Lanes = warp_size, class T>
+__device__ T lane_sum(T value) {
+#pragma unroll
+  for (int distance = Lanes / 2; distance > 0; distance /= 2)
+    value += shuffle(value, lane_index() ^ distance);
+  return value;
+}
+
+/// Sums each of `Count` values over the warp at once, halving the values with each exchange. Lane l
+/// gets the sum of values[l / (32 / Count)].
+template <int Count, class T>
+__device__ T transposed_sum(T (&values)[Count]) {
+#pragma unroll
+  for (int half = Count / 2, distance = warp_size / 2; half > 0; half /= 2, distance /= 2) {
+    const bool upper = (lane_index() & distance) != 0;
+#pragma unroll
+    for (int c = 0; c < half; ++c) {
+      const T kept = upper ? values[c + half] : values[c];
+      values[c] = kept + shuffle(upper ? values[c] : values[c + half], lane_index() ^ distance);
+    }
+  }
+  return lane_sum<warp_size / Count>(values[0]);
+}
+
+/// Adds 1 to a counter and returns the new count. What the calling thread wrote or saw before is
+/// visible to whoever reads that count, and the other way round.
+__device__ inline int arrive(int& counter) {
+  return ::cuda::atomic_ref<int, ::cuda::thread_scope_device>(counter).fetch_add(
+             1, ::cuda::memory_order_acq_rel) +
+         1;
+}
+
+/// Waits until a counter reaches `least`, and returns its count. Only work that is sure to be
+/// running may be waited for.
+__device__ inline int wait_for(int& counter, int least) {
+  const ::cuda::atomic_ref<int, ::cuda::thread_scope_device> count(counter);
+  while (count.load(::cuda::memory_order_relaxed) < least) __nanosleep(20);
+  return count.load(::cuda::memory_order_acquire);
+}
+
+/// Runs `work` on the block's first thread, between barriers, and gives its result to all.
+template <class Work>
+__device__ int on_first_thread(const Work& work) {
+  __shared__ int result;
+  __syncthreads();
+  if (threadIdx.x == 0) result = work();
+  __syncthreads();
+  return result;
+}
+
+/// Numbers the blocks in the order in which they really start. If a block waits only for blocks
+/// with lower numbers, what it waits for is running.
+__device__ inline int take_ticket(int& counter) {
+  return on_first_thread([&] { return atomicAdd(&counter, 1); });
+}
+
+template <class T>
+__device__ T* dynamic_shared() {
+  extern __shared__ __align__(16) unsigned char bytes[];
+  return reinterpret_cast<T*>(bytes);
+}
+
+}  // namespace carya::backend::cuda

@@ -1,0 +1,73 @@
+// The CUDA runtime with errors as exceptions and memory with an owner.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <memory>
+#include <span>
+
+#include "common/boundary.hpp"
+
+namespace carya::backend::cuda {
+
+inline void check(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // Clears it, unless the context is lost.
+  throw Failure(status == cudaErrorMemoryAllocation ? CARYA_OUT_OF_MEMORY : CARYA_FAILED,
+                std::string("CUDA: ") + cudaGetErrorString(status));
+}
+
+inline void* allocate(Index bytes) {
+  void* memory = nullptr;
+  const cudaError_t status = cudaMalloc(&memory, bytes);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    out_of_memory(bytes);
+  }
+  check(status);
+  return memory;
+}
+
+/// An uninitialised device array that only grows. cudaFree waits for the work that may use it.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(Index size) { reserve(size); }
+
+  Buffer(std::span<const T> host, cudaStream_t stream) : Buffer(std::ssize(host)) {
+    if (host.empty()) return;
+    // From pageable memory, the copy has read its source when the call returns.
+    check(cudaMemcpyAsync(data(), host.data(), host.size_bytes(), cudaMemcpyHostToDevice, stream));
+  }
+
+  /// Makes room for `size` items. Growing loses the contents.
+  T* reserve(Index size) {
+    if (size > size_) {
+      size_ = 0;
+      data_.reset();
+      data_.reset(static_cast<T*>(allocate(size * Index{sizeof(T)})));
+      size_ = size;
+    }
+    return data();
+  }
+
+  /// The same, with the first `size` items set to zero.
+  T* cleared(Index size, cudaStream_t stream) {
+    reserve(size);
+    check(cudaMemsetAsync(data(), 0, size * sizeof(T), stream));
+    return data();
+  }
+
+  [[nodiscard]] T* data() const { return data_.get(); }
+
+ private:
+  struct Free {
+    void operator()(T* memory) const { cudaFree(memory); }
+  };
+
+  std::unique_ptr<T, Free> data_;
+  Index size_ = 0;
+};
+
+}  // namespace carya::backend::cuda

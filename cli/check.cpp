@@ -1,0 +1,50 @@
+// carya check
+#include <carya/error.hpp>
+#include <cstdio>
+
+#include "checks.hpp"
+#include "commands.hpp"
+
+namespace carya::cli {
+namespace {
+
+std::vector<Device> chosen_devices(const std::string& id) {
+  std::vector<Device> devices;
+  if (id.empty()) {
+    for (const DeviceInfo& info : list_devices().devices) devices.push_back(Device::open(info.id));
+  }
+  if (devices.empty()) devices.push_back(Device::open(id.empty() ? "auto" : id));
+  return devices;
+}
+
+}  // namespace
+
+int run_check(const std::string& device_id) {
+  int passed = 0;
+  int failed = 0;
+  int skipped = 0;
+  for (const Device& device : chosen_devices(device_id)) {
+    for (const conformance::Check& check : conformance::all_checks()) {
+      std::printf("%-8s %-48s ", device.info().id.c_str(), check.name.c_str());
+      std::fflush(stdout);
+      if (!check.applies_to(device)) {
+        std::puts("skipped: the backend lacks these operations");
+        ++skipped;
+        continue;
+      }
+      try {
+        check.run(device, conformance::Depth::quick);
+        std::puts("ok");
+        ++passed;
+      } catch (const std::exception& error) {
+        std::printf("FAILED: %s\n", error.what());
+        ++failed;
+      }
+    }
+  }
+  std::printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped);
+  if (failed > 0) throw NumericalError("a backend failed its conformance checks");
+  return exit_solved;
+}
+
+}  // namespace carya::cli

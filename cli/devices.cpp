@@ -1,0 +1,20 @@
+// carya devices
+#include <cstdio>
+
+#include "commands.hpp"
+
+namespace carya::cli {
+
+int run_devices() {
+  const auto [devices, skipped] = list_devices();
+  for (const DeviceInfo& device : devices) {
+    std::printf("%-8s %s, %.1f GiB, %s\n", device.id.c_str(), device.name.c_str(),
+                static_cast<double>(device.memory) * 0x1p-30, device.features.c_str());
+  }
+  for (const auto& [name, reason] : skipped)
+    std::printf("%-8s skipped: %s\n", name.c_str(), reason.c_str());
+  if (devices.empty()) Device::open();  // Throws with the folders that were searched.
+  return exit_solved;
+}
+
+}  // namespace carya::cli

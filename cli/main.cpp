@@ -1,0 +1,106 @@
+// Parses the command line, and turns errors into messages and exit statuses.
+#include <CLI/CLI.hpp>
+#include <carya/error.hpp>
+#include <climits>
+#include <cstdio>
+
+#include "commands.hpp"
+
+namespace carya::cli {
+namespace {
+
+template <class Choice>
+void add_choice(CLI::App& command, const char* flag, Choice& value, Choice last, const char* help) {
+  std::vector<std::string> names;
+  for (int c = 0; c <= static_cast<int>(last); ++c)
+    names.emplace_back(to_string(static_cast<Choice>(c)));
+  command
+      .add_option_function<std::string>(
+          flag,
+          [&value, names](const std::string& name) {
+            value = static_cast<Choice>(std::ranges::find(names, name) - names.begin());
+          },
+          help)
+      ->check(CLI::IsMember(names));
+}
+
+/// An empty file name is most often an unset shell variable, and must not mean "no file".
+const CLI::Validator& not_empty() {
+  static const CLI::Validator validator(
+      [](const std::string& text) { return text.empty() ? "is empty" : ""; }, "");
+  return validator;
+}
+
+void add_system_options(CLI::App& command, SolveArguments& arguments) {
+  command.add_option("matrix", arguments.matrix, "A, as a Matrix Market file")->required();
+  command.add_option("--rhs", arguments.rhs, "The right-hand sides (default: all ones)")
+      ->check(not_empty());
+  add_choice(command, "--method", arguments.options.method, Method::cholesky, "The factorization");
+  add_choice(command, "--ordering", arguments.options.ordering, Ordering::nd,
+             "The fill-reducing ordering");
+  command
+      .add_option("--threads", arguments.options.threads, "The CPU's threads (default: OpenMP's)")
+      ->check(CLI::Range(1, INT_MAX).description(""));
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Sparse solvers and dense kernels, on the CPU or a GPU.", "carya");
+  app.set_version_flag("--version", "carya " CARYA_VERSION);
+  app.require_subcommand(1);
+  int status = exit_solved;
+  SolveArguments arguments;
+
+  app.add_subcommand("devices", "List the devices, and the plugins that were skipped")
+      ->callback([&] { status = run_devices(); });
+
+  CLI::App& solve = *app.add_subcommand("solve", "Solve A x = b");
+  add_system_options(solve, arguments);
+  solve.add_option("-o,--output", arguments.output, "Write x to this Matrix Market file")
+      ->check(not_empty());
+  solve.add_option("--device", arguments.options.device, "auto, cpu, cuda or cuda:N");
+  solve.add_flag("--json", arguments.json, "Print the report as one JSON object");
+  solve.callback([&] { status = run_solve(arguments); });
+
+  CLI::App& compare = *app.add_subcommand("compare", "Solve on every device, side by side");
+  add_system_options(compare, arguments);
+  compare.callback([&] { status = run_compare(arguments); });
+
+  std::string device;
+  CLI::App& check = *app.add_subcommand("check", "Run the conformance checks");
+  check.add_option("--device", device, "The device to check (default: every one)");
+  check.callback([&] { status = run_check(device); });
+
+  CLI::App& convert = *app.add_subcommand("convert", "Rewrite a matrix as general Matrix Market");
+  convert.add_option("input", arguments.matrix, "The file to read")->required();
+  convert.add_option("output", arguments.output, "The file to write")->required();
+  convert.callback([&] { status = run_convert(arguments.matrix, arguments.output); });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? exit_solved : exit_bad_input;
+  }
+  if (std::fflush(stdout) != 0) throw FileError("cannot write to standard output");
+  return status;
+}
+
+int report(const char* cause, int status) {
+  std::fprintf(stderr, "carya: %s\n", cause);
+  return status;
+}
+
+}  // namespace
+}  // namespace carya::cli
+
+int main(int argc, char** argv) {
+  using namespace carya::cli;
+  try {
+    return run(argc, argv);
+  } catch (const carya::NumericalError& error) {
+    return report(error.what(), exit_numerical_failure);
+  } catch (const std::bad_alloc&) {
+    return report("the host is out of memory", exit_bad_input);
+  } catch (const std::exception& error) {
+    return report(error.what(), exit_bad_input);
+  }
+}

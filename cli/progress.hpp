@@ -1,0 +1,30 @@
+// One line on a terminal that shows the running phase and the time so far.
+#pragma once
+
+#include <condition_variable>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <thread>
+
+namespace carya::cli {
+
+/// Silent unless standard error is a terminal and the work takes a while.
+class Progress {
+ public:
+  Progress();
+
+  void show(std::string_view phase);
+  /// Erases the line, for good.
+  void finish();
+
+ private:
+  void tick(const std::stop_token& stop);
+
+  std::mutex mutex_;
+  std::condition_variable_any wake_;
+  std::string phase_;
+  std::jthread thread_;
+};
+
+}  // namespace carya::cli

@@ -1,0 +1,171 @@
+// Sparse Cholesky. The bare sweeps are checked too, because refinement would hide their faults.
+#include <carya/error.hpp>
+#include <carya/factorization.hpp>
+
+#include "checks.hpp"
+#include "problems.hpp"
+
+namespace carya::conformance {
+namespace {
+
+template <Scalar T>
+std::vector<T> sweep(Cholesky<T>& cholesky, const std::vector<T>& b) {
+  const Index n = cholesky.analysis().pattern().rows();
+  const Matrix<T> x(cholesky.device(), n, std::ssize(b) / n, b);
+  cholesky.apply(x, x);
+  return x.download();
+}
+
+/// Gaussian elimination on a dense copy, in higher precision.
+template <Scalar T>
+std::vector<Wide<T>> reference_solution(const SparseMatrix<T>& a, const std::vector<T>& b) {
+  const Index n = a.rows();
+  const std::vector<T> values = a.csr_values();
+  std::vector rows(n, std::vector<Wide<T>>(n));
+  for (Index i = 0, e = 0; i < n; ++i) {
+    for (; e < a.pattern().row_start()[i + 1]; ++e) rows[i][a.pattern().column()[e]] = values[e];
+  }
+  std::vector<Wide<T>> x(b.begin(), b.end());
+  for (Index p = 0; p < n; ++p) {
+    for (Index i = p + 1; i < n; ++i) {
+      const Wide<T> factor = rows[i][p] / rows[p][p];
+      for (Index j = p; j < n; ++j) rows[i][j] -= factor * rows[p][j];
+      x[i] -= factor * x[p];
+    }
+  }
+  for (Index i = n - 1; i >= 0; --i) {
+    for (Index j = i + 1; j < n; ++j) x[i] -= rows[i][j] * x[j];
+    x[i] /= rows[i][i];
+  }
+  return x;
+}
+
+template <Scalar T>
+void check_against_reference(const Device& device, Depth depth) {
+  // Scaled to a unit diagonal, a matrix with this margin has a condition number of at most 3.
+  constexpr double margin = 1;
+  Random random(4);
+  for (int trial = 0; trial < (depth == Depth::full ? 60 : 10); ++trial) {
+    const Index n = 1 + random.below(150);
+    const auto a = dominant<T>(random_graph(n, random.below(6 * n), random), random, margin);
+    const std::vector<T> b = random.values<T>(n);
+    const auto ordering = static_cast<Ordering>(trial % 5);
+    Cholesky<T> cholesky(device, a, {ordering});
+    const std::vector<T> x = sweep(cholesky, b);
+    const std::vector<Wide<T>> expected = reference_solution(a, b);
+    long double size = 0;
+    for (const Wide<T>& value : expected) size = std::max(size, std::abs(value));
+    for (Index i = 0; i < n; ++i) {
+      require(std::abs(Wide<T>(x[i]) - expected[i]) <= 32 * epsilon<T> * size, "n = ", n,
+              ", ordering ", to_string(ordering), ": x(", i, ") is ", x[i], ", not ", expected[i]);
+    }
+  }
+}
+
+struct Shape {
+  std::string name;
+  Edges edges;
+  Ordering ordering;
+};
+
+/// Trees and fronts of every kind, with sizes on both sides of the backends' tiles.
+std::vector<Shape> shapes(Depth depth, Random& random) {
+  std::vector<Shape> list{{"diagonal", {300}, Ordering::automatic},
+                          {"path", grid(3000, 1), Ordering::none},
+                          {"band", grid(110, 9), Ordering::none},
+                          {"2-D grid", grid(61, 47), Ordering::nd},
+                          {"3-D grid", grid(13, 14, 15), Ordering::nd},
+                          {"star", Edges{500}.with_dense_rows(1), Ordering::amd},
+                          {"arrow", grid(20, 20).with_dense_rows(110), Ordering::amd},
+                          {"random", random_graph(1200, 3000, random), Ordering::amd}};
+  for (const Index n : {1, 28, 41, 64, 65, 97, 128, 193, 390}) {
+    list.push_back({"dense " + std::to_string(n), Edges{}.with_dense_rows(n), Ordering::none});
+  }
+  if (depth == Depth::quick) return list;
+  list.push_back({"large 2-D grid", grid(203, 190), Ordering::amd});
+  list.push_back({"large 3-D grid", grid(27, 26, 25), Ordering::nd});
+  list.push_back({"3-D band", grid(15, 16, 17), Ordering::rcm});
+  return list;
+}
+
+template <Scalar T>
+void check_shapes(const Device& device, Depth depth) {
+  Random random(5);
+  for (const auto& [name, edges, ordering] : shapes(depth, random)) {
+    const auto a = dominant<T>(edges, random);
+    const std::vector<T> b = random.values<T>(a.rows() * (1 + random.below(3)));
+    Cholesky<T> cholesky(device, a, {ordering});
+    const double bare = backward_error(a, sweep(cholesky, b), b);
+    require(bare <= 32 * epsilon<T>, name, ": the sweeps leave a backward error of ", bare);
+    std::vector<T> x(b.size());
+    const Accuracy accuracy = cholesky.solve(b, x);
+    const double error = backward_error(a, x, b);
+    require(error <= 20 * epsilon<T> && accuracy.backward_error <= 20 * epsilon<T>, name,
+            ": the backward error is ", error, ", reported as ", accuracy.backward_error);
+  }
+}
+
+/// The bits depend neither on the run, the threads, earlier values, nor the other columns.
+template <Scalar T>
+void check_same_bits(const Device& device, Depth depth) {
+  Random random(6);
+  const Edges edges = depth == Depth::full ? grid(22, 23, 21) : grid(14, 13, 12);
+  const auto a = dominant<T>(edges, random);
+  const auto other = dominant<T>(edges, random);
+  const std::vector<T> b = random.values<T>(a.rows() * 19);
+  const Analysis analysis(a.pattern(), {Ordering::nd});
+  Cholesky<T> first(device, analysis, a);
+  const std::vector<T> expected = sweep(first, b);
+  require(backward_error(a, expected, b) <= 32 * epsilon<T>,
+          "19 right-hand sides are solved wrongly");
+  require(same_bits(sweep(first, {b.end() - a.rows(), b.end()}),
+                    {expected.end() - a.rows(), expected.end()}),
+          "a column solved alone has other bits");
+  const Device own = Device::open(device.info().id);
+  own.set_threads(1);
+  Cholesky<T> cholesky(own, analysis);
+  for (const int threads : {1, 2, 3, 16, 2}) {
+    own.set_threads(threads);
+    cholesky.refactor(other);
+    cholesky.refactor(a.values());
+    require(same_bits(sweep(cholesky, b), expected), "the bits differ with ", threads, " threads");
+  }
+}
+
+template <Scalar T>
+void check_failure(const Device& device, Depth /*depth*/) {
+  Random random(7);
+  const auto a = dominant<T>(grid(12, 12, 12), random);
+  const std::vector<T> b = random.values<T>(a.rows());
+  Cholesky<T> cholesky(device, a, {Ordering::nd});
+  const std::vector<T> expected = sweep(cholesky, b);
+  const std::vector<Index> order = cholesky.analysis().permutation();
+  for (const Index step : {Index{0}, a.rows() / 2, a.rows() - 70, a.rows() - 1}) {
+    std::vector<T> values(a.values().begin(), a.values().end());
+    values[order[step]] = step == 0 ? T{0} : T{-1};
+    Index named = -1;
+    try {
+      cholesky.refactor(values);
+    } catch (const NotPositiveDefinite& error) {
+      named = error.row();
+    }
+    require(named == order[step], "row ", order[step], " is not positive, but row ", named,
+            " is named");
+  }
+  cholesky.refactor(a);
+  require(same_bits(sweep(cholesky, b), expected), "a failure changes the next factorization");
+}
+
+}  // namespace
+
+void add_cholesky_checks(std::vector<Check>& checks) {
+  const std::vector<std::string> groups{"sparse", "fronts"};
+  for_each_scalar([&]<Scalar T>(const std::string& type) {
+    checks.push_back({"cholesky against a reference, " + type, groups, check_against_reference<T>});
+    checks.push_back({"cholesky on all shapes, " + type, groups, check_shapes<T>});
+    checks.push_back({"cholesky repeats its bits, " + type, groups, check_same_bits<T>});
+    checks.push_back({"cholesky names a failed row, " + type, groups, check_failure<T>});
+  });
+}
+
+}  // namespace carya::conformance

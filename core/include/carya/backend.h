@@ -1,0 +1,218 @@
+/* The whole contract between libcarya and a backend plugin. It is plain C: only these structs and
+ * status codes cross the boundary. docs/backends.md explains how to write and register a plugin. */
+#ifndef CARYA_BACKEND_H
+#define CARYA_BACKEND_H
+
+/* NOLINTBEGIN(modernize-*,performance-enum-size,readability-identifier-naming): this is C. */
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define CARYA_BACKEND_ABI 1
+
+typedef enum carya_status {
+  CARYA_OK,
+  CARYA_UNSUPPORTED,   /* a valid request that this backend does not serve */
+  CARYA_OUT_OF_MEMORY, /* the queue stays usable */
+  CARYA_FAILED
+} carya_status;
+
+typedef enum carya_scalar {
+  CARYA_FLOAT,
+  CARYA_DOUBLE,
+  CARYA_COMPLEX_FLOAT,
+  CARYA_COMPLEX_DOUBLE
+} carya_scalar;
+
+/* How entry (j, i) follows from entry (i, j). */
+typedef enum carya_symmetry {
+  CARYA_GENERAL,
+  CARYA_SYMMETRIC,
+  CARYA_HERMITIAN,
+  CARYA_SKEW_SYMMETRIC
+} carya_symmetry;
+
+typedef enum carya_triangle { CARYA_LOWER, CARYA_UPPER } carya_triangle;
+
+/* An ordered stream of work on one device. libcarya makes one call on it at a time, from any
+ * thread. A call may return before its work is done, unless it fills something on the host. */
+typedef struct carya_queue carya_queue;
+
+/* Scalars in device memory: entry (i, j) is data[i * row_stride + j * column_stride]. */
+typedef struct carya_block {
+  void* data;
+  int64_t rows, columns;
+  int64_t row_stride, column_stride;
+} carya_block;
+
+/* ---- Group "dense": BLAS kernels. libcarya has checked the arguments; no operand is empty. ----
+ */
+
+#define CARYA_GROUP_DENSE "dense/1"
+
+/* y = alpha A x + beta y. With alpha = 0, A and x are not read; with beta = 0, y is not read. */
+typedef struct carya_symv {
+  carya_scalar type;
+  carya_symmetry symmetry; /* symmetric or Hermitian */
+  carya_triangle triangle;
+  const void *alpha, *beta; /* on the host */
+  carya_block a;            /* row_stride is 1 */
+  carya_block x, y;         /* one column each */
+} carya_symv;
+
+typedef struct carya_dense_ops {
+  carya_status (*symv)(carya_queue*, const carya_symv*);
+} carya_dense_ops;
+
+/* ---- Group "sparse": what every sparse solver needs. All arrays are in device memory. ---- */
+
+#define CARYA_GROUP_SPARSE "sparse/1"
+
+typedef struct carya_csr {
+  carya_scalar type;
+  int32_t rows, columns, entries;
+  const int32_t *row_start, *column;
+  void* values;
+} carya_csr;
+
+/* Entry e of a matrix is the sum of the caller's values source[start[e] .. start[e + 1]); a null
+ * `start` means source[e] alone. A negative source s stands for the mirror image of value ~s. */
+typedef struct carya_sources {
+  const int32_t *start, *source;
+  carya_symmetry symmetry;
+} carya_sources;
+
+/* Rows are -1 where there is nothing to report. */
+typedef struct carya_inspection {
+  double norm;               /* the infinity norm */
+  int32_t non_finite_row;    /* the first row that holds NaN or Inf */
+  int32_t non_hermitian_row; /* the first with |a_ij - conj(a_ji)| > tolerance * its row norm */
+} carya_inspection;
+
+/* Infinity norms of one right-hand side's vectors; NaN counts as Inf. */
+typedef struct carya_residual_norms {
+  double r, x, b;
+  double row_error; /* max_i |r_i| / (row_norm_i |x| + |b_i|) */
+} carya_residual_norms;
+
+typedef struct carya_sparse_ops {
+  /* Fills a->values from the caller's values, one column. */
+  carya_status (*assemble)(carya_queue*, const carya_csr* a, const carya_sources*,
+                           const carya_block* values);
+  /* Writes each row's sum of moduli. mirror[e] is the entry opposite e, or -1 if that is absent. */
+  carya_status (*inspect)(carya_queue*, const carya_csr* a, const int32_t* mirror, double tolerance,
+                          double* row_norms, carya_inspection* host_result);
+  /* to(i, :) = from(index[i], :), added to `to` if `accumulate`. A null index is the identity. */
+  carya_status (*gather)(carya_queue*, carya_scalar, const int32_t* index, const carya_block* from,
+                         const carya_block* to, int32_t accumulate);
+  /* y = alpha A x + beta y, with alpha and beta on the host and row strides of 1. */
+  carya_status (*spmv)(carya_queue*, const carya_csr* a, const void* alpha, const carya_block* x,
+                       const void* beta, const carya_block* y);
+  /* Fills one record for each column. */
+  carya_status (*residual_norms)(carya_queue*, carya_scalar, const double* row_norms,
+                                 const carya_block* r, const carya_block* x, const carya_block* b,
+                                 carya_residual_norms* host_result);
+} carya_sparse_ops;
+
+/* ---- Group "fronts": the numeric sweeps of a multifrontal factorization. ---- */
+
+#define CARYA_GROUP_FRONTS "fronts/1"
+
+typedef enum carya_method { CARYA_CHOLESKY, CARYA_LDLT, CARYA_LU, CARYA_QR } carya_method;
+typedef enum carya_mode { CARYA_PLAIN, CARYA_TRANSPOSED, CARYA_CONJUGATED } carya_mode;
+
+/* The front tree of a permuted matrix, as host arrays that outlive the factors made from it.
+ * Fronts are in postorder. The rows of front f are its pivots, then its update rows. */
+typedef struct carya_front_tree {
+  int32_t order, fronts;
+  const int32_t* parent;       /* [fronts], -1 at a root; only a root has no update rows */
+  const int32_t* child_start;  /* [fronts + 1] into child */
+  const int32_t* child;        /* ascending: the order in which a parent adds them */
+  const int32_t* pivot_start;  /* [fronts + 1]: the pivots are consecutive rows of the matrix */
+  const int64_t* update_start; /* [fronts + 1] into update_row and parent_row */
+  const int32_t* update_row;   /* ascending rows of the matrix */
+  const int32_t* parent_row;   /* the same rows, as positions in the parent front */
+  const int32_t* entry_start;  /* [order + 1]: the row starts of the permuted matrix in CSR */
+  const int32_t* entry_row;    /* for entry (i, j), j's position in the front of i; -1 if j < i */
+} carya_front_tree;
+
+typedef struct carya_factor_request {
+  carya_method method;
+  carya_scalar type;
+  int32_t batch; /* matrices with this tree, their values and vectors one after another */
+  const carya_front_tree* tree;
+} carya_factor_request;
+
+/* One for each matrix of the batch. */
+typedef struct carya_factor_status {
+  int32_t failed_pivot;       /* the first that the method cannot use, or -1 */
+  int32_t positive, negative; /* pivots by sign; their sum is the rank */
+  double smallest_pivot;      /* relative to the matrix's diagonal entry in the same row */
+} carya_factor_status;
+
+/* The backend's plan for one tree, with room for the factors. */
+typedef struct carya_factors carya_factors;
+
+typedef struct carya_front_ops {
+  carya_status (*create)(carya_queue*, const carya_factor_request*, carya_factors**);
+  void (*destroy)(carya_queue*, carya_factors*);
+  /* Factors the permuted matrix that has these values. Allocates nothing. */
+  carya_status (*factor)(carya_queue*, carya_factors*, const void* values,
+                         carya_factor_status* host_status);
+  /* Solve in place with the left and the right factor; row strides are 1. They allocate only for
+   * more columns than any earlier call had. */
+  carya_status (*forward)(carya_queue*, carya_factors*, carya_mode, const carya_block* x);
+  carya_status (*backward)(carya_queue*, carya_factors*, carya_mode, const carya_block* x);
+} carya_front_ops;
+
+/* ---- The backend itself. ---- */
+
+typedef struct carya_device_info {
+  char name[128];
+  char features[64]; /* the instruction set or compute capability */
+  int64_t memory;    /* in bytes */
+  int32_t is_host;   /* whether its memory is the host's */
+} carya_device_info;
+
+typedef enum carya_direction { CARYA_UPLOAD, CARYA_DOWNLOAD } carya_direction;
+
+/* `runs` runs of `bytes` bytes each, a pitch apart. */
+typedef struct carya_transfer {
+  carya_direction direction;
+  void* to;
+  const void* from;
+  int64_t to_pitch, from_pitch, bytes, runs;
+} carya_transfer;
+
+typedef struct carya_backend {
+  uint32_t abi; /* CARYA_BACKEND_ABI; the first field in every version */
+  /* Why the last call on this thread failed. */
+  const char* (*last_error)(void);
+  carya_status (*count_devices)(int32_t* count);
+  carya_status (*describe)(int32_t device, carya_device_info*);
+  carya_status (*open)(int32_t device, carya_queue**);
+  void (*close)(carya_queue*);
+  /* Sets the limit on host threads if *threads is positive, then writes the limit in force. */
+  carya_status (*threads)(carya_queue*, int32_t* threads);
+  carya_status (*synchronize)(carya_queue*);
+  carya_status (*allocate)(carya_queue*, int64_t bytes, void**);
+  /* Work already queued may still use the memory. */
+  void (*release)(carya_queue*, void*);
+  /* Returns once the host side may be used again. */
+  carya_status (*transfer)(carya_queue*, const carya_transfer*);
+  /* The table of a group of operations, or null. A name never changes its meaning. */
+  const void* (*group)(const char* name);
+} carya_backend;
+
+/* The one symbol that a plugin exports. `abi` is libcarya's version, for a plugin that has several.
+ */
+__attribute__((visibility("default"))) const carya_backend* carya_backend_entry(uint32_t abi);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*,performance-enum-size,readability-identifier-naming) */
+
+#endif

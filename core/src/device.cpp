@@ -1,0 +1,67 @@
+// Device, and the queue behind it.
+#include <carya/device.hpp>
+
+#include "message.hpp"
+#include "queue.hpp"
+
+namespace carya {
+namespace detail {
+
+Queue::Queue(FoundDevice device)
+    : device_(std::move(device)),
+      dense_(static_cast<const carya_dense_ops*>(backend().group(CARYA_GROUP_DENSE))),
+      sparse_(static_cast<const carya_sparse_ops*>(backend().group(CARYA_GROUP_SPARSE))),
+      fronts_(static_cast<const carya_front_ops*>(backend().group(CARYA_GROUP_FRONTS))) {
+  const carya_status status = backend().open(device_.number, &handle_);
+  if (status != CARYA_OK) raise(status);
+}
+
+Queue::~Queue() { backend().close(handle_); }
+
+bool Queue::offers(std::string_view group) const {
+  return (group == "dense" && dense_ != nullptr) || (group == "sparse" && sparse_ != nullptr) ||
+         (group == "fronts" && fronts_ != nullptr);
+}
+
+void Queue::raise(carya_status status) const {
+  const std::string text = message("device '", info().id, "': ", backend().last_error());
+  if (status == CARYA_OUT_OF_MEMORY) throw OutOfMemory(text);
+  if (status == CARYA_UNSUPPORTED) throw Unsupported(text);
+  throw DeviceError(text);
+}
+
+void Queue::raise_missing(const char* group) const {
+  fail<Unsupported>("device '", info().id, "' does not offer the ", group,
+                    " operations; use another device");
+}
+
+void require_device(const Device& device, const Device& operand, const char* name) {
+  if (device == operand) return;
+  fail(name, " is on another Device ('", operand.info().id, "') than the operation ('",
+       device.info().id, "'); make all operands from one Device::open");
+}
+
+}  // namespace detail
+
+Device Device::open(std::string_view id) {
+  return Device(std::make_shared<detail::Queue>(detail::find_device(id)));
+}
+
+const DeviceInfo& Device::info() const { return queue_->info(); }
+
+bool Device::offers(std::string_view group) const { return queue_->offers(group); }
+
+int Device::threads() const {
+  std::int32_t threads = 0;
+  queue_->call(queue_->backend().threads, &threads);
+  return threads;
+}
+
+void Device::set_threads(int threads) const {
+  if (threads < 1) detail::fail("the thread count is ", threads, "; it must be at least 1");
+  queue_->call(queue_->backend().threads, &threads);
+}
+
+void Device::synchronize() const { queue_->call(queue_->backend().synchronize); }
+
+}  // namespace carya

@@ -1,0 +1,212 @@
+#include "matrix_market_parser.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "scanner.hpp"
+
+namespace carya::detail {
+namespace {
+
+using namespace std::string_view_literals;
+
+std::string lower_case(std::string_view word) {
+  std::string text(word);
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return text;
+}
+
+/// Names the kinds of file that people hand over in place of a matrix.
+void refuse_other_formats(const std::string& name, std::string_view text) {
+  const auto refuse = [&](const char* cause) { fail<FileError>(name, ": this is ", cause); };
+  constexpr std::size_t tar_magic_at = 257;
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    refuse("UTF-16 or UTF-32 text; save it as UTF-8 or ASCII");
+  }
+  if (text.starts_with("PK\x03\x04") || text.starts_with("BZh") ||
+      text.starts_with("\xFD\x37zXZ") ||
+      text.substr(std::min(tar_magic_at, text.size())).starts_with("ustar")) {
+    refuse("an archive; unpack it and give the .mtx file inside");
+  }
+  if (text.substr(0, tar_magic_at).find('\0') != std::string_view::npos) {
+    refuse("binary data or UTF-16 text, not Matrix Market in UTF-8 or ASCII");
+  }
+}
+
+class Parser {
+ public:
+  Parser(const std::string& name, std::string_view text) : scanner_(name, text) {
+    file_.name = name;
+  }
+
+  MatrixMarketFile::Contents parse() && {
+    if (!scanner_.next_text()) fail<FileError>(file_.name, ": the file is empty");
+    if (!scanner_.rest().starts_with('%')) {
+      read_plain_column();
+    } else {
+      read_banner();
+      read_sizes();
+      file_.is_array ? read_array() : read_coordinates();
+      if (scanner_.next_data()) {
+        scanner_.error("there are more entries than the ", count_, " that the size line gives");
+      }
+    }
+    return std::move(file_);
+  }
+
+ private:
+  std::string keyword(const char* what, std::initializer_list<std::string_view> choices) {
+    const std::string_view word = scanner_.word();
+    std::string text = lower_case(word);
+    if (std::ranges::count(choices, text) != 0) return text;
+    std::string list;
+    for (const std::string_view choice : choices) list += message(list.empty() ? "" : ", ", choice);
+    scanner_.error("the banner's ", what, " is ", Scanner::quoted(word), ", not one of ", list);
+  }
+
+  [[noreturn]] void refuse_banner() const {
+    scanner_.error("a Matrix Market file must start with a banner such as '%%MatrixMarket matrix ",
+                   "coordinate real general'; without one, only a column of numbers is read");
+  }
+
+  void read_banner() {
+    const std::string start = lower_case(scanner_.word());
+    if (start != "%%matrixmarket" && start != "%matrixmarket") refuse_banner();
+    is_vector_ = keyword("object", {"matrix"sv, "vector"sv}) == "vector";
+    file_.is_array = keyword("format", {"coordinate"sv, "array"sv}) == "array";
+    const std::string field =
+        keyword("field", {"real"sv, "double"sv, "integer"sv, "complex"sv, "pattern"sv});
+    file_.is_complex = field == "complex";
+    is_pattern_ = field == "pattern";
+    const std::string symmetry =
+        keyword("symmetry", {"general"sv, "symmetric"sv, "hermitian"sv, "skew-symmetric"sv});
+    for (const Symmetry kind :
+         {Symmetry::symmetric, Symmetry::hermitian, Symmetry::skew_symmetric}) {
+      if (symmetry == to_string(kind)) file_.symmetry = kind;
+    }
+    scanner_.end_line("the object, format, field and symmetry");
+    if (is_pattern_ && file_.is_array) scanner_.error("an array cannot have the field 'pattern'");
+  }
+
+  Index size(const char* what) {
+    const Index value = scanner_.integer(what);
+    if (value < 0 || value > max_sparse_size) {
+      scanner_.error("the ", what, " is ", value, ", outside 0..", max_sparse_size);
+    }
+    return value;
+  }
+
+  void read_sizes() {
+    if (!scanner_.next_data()) scanner_.error("the file ends before its size line");
+    file_.rows = size("row count");
+    file_.columns = is_vector_ ? 1 : size("column count");
+    const Index n = file_.rows;
+    if (file_.symmetry != Symmetry::general && n != file_.columns) {
+      scanner_.error("a ", to_string(file_.symmetry), " matrix must be square, not ", n, " x ",
+                     file_.columns);
+    }
+    if (!file_.is_array) {
+      count_ = is_vector_ && scanner_.at_line_end() ? n : size("entry count");
+    } else if (file_.symmetry == Symmetry::general) {
+      count_ = n * file_.columns;
+    } else {
+      count_ = n * (n + (file_.symmetry == Symmetry::skew_symmetric ? -1 : 1)) / 2;
+    }
+    scanner_.end_line(file_.is_array ? "an array's sizes" : "the sizes and the entry count");
+    if (count_ > std::ssize(scanner_.rest())) {
+      scanner_.error("the size line promises ", count_, " entries, more than the file can hold; ",
+                     "it may be cut off");
+    }
+    file_.numbers.reserve(file_.is_complex ? 2 * count_ : count_);
+  }
+
+  void start_entry(Index done) {
+    if (scanner_.next_data()) return;
+    scanner_.error("the file ends after ", done, " of the ", count_,
+                   " entries that the size line gives; it may be cut off");
+  }
+
+  void read_value() {
+    file_.numbers.push_back(is_pattern_ ? 1.0 : scanner_.number());
+    if (file_.is_complex) file_.numbers.push_back(scanner_.number());
+  }
+
+  /// Records the position of the value just read.
+  void place(Index i, Index j) {
+    file_.row.push_back(static_cast<Int>(i));
+    file_.column.push_back(static_cast<Int>(j));
+    if (i != j) return;
+    const bool imaginary = file_.is_complex && file_.numbers.back() != 0;
+    if (file_.symmetry == Symmetry::skew_symmetric &&
+        (imaginary || file_.numbers.end()[file_.is_complex ? -2 : -1] != 0)) {
+      scanner_.error("a skew-symmetric matrix has zeros on its diagonal, but (", i, ", ", j,
+                     ") is not zero; declare the matrix general");
+    }
+  }
+
+  Index position(const char* what, Index size) {
+    const Index value = scanner_.integer(what);
+    if (value >= 1 && value <= size) return value;
+    scanner_.error("the ", what, " is ", value, ", outside 1..", size,
+                   value == 0 ? "; Matrix Market counts from 1" : "");
+  }
+
+  void read_coordinates() {
+    const char* const layout = is_pattern_        ? "a position alone, as the field is 'pattern'"
+                               : file_.is_complex ? "a position and two numbers"
+                                                  : "a position and one real number";
+    file_.row.reserve(count_);
+    file_.column.reserve(count_);
+    for (Index e = 0; e < count_; ++e) {
+      start_entry(e);
+      const Index i = position("row", file_.rows);
+      const Index j = is_vector_ ? 1 : position("column", file_.columns);
+      read_value();
+      place(i, j);
+      scanner_.end_line(layout);
+    }
+  }
+
+  /// Values come one to a line, so that a table typed row by row is never read as its transpose.
+  void read_array() {
+    const bool packed = file_.symmetry != Symmetry::general;
+    const Index below = file_.symmetry == Symmetry::skew_symmetric ? 1 : 0;
+    for (Index j = 1, e = 0; e < count_; ++j) {
+      for (Index i = packed ? j + below : 1; i <= file_.rows; ++i) {
+        start_entry(e++);
+        read_value();
+        if (packed) place(i, j);
+        scanner_.end_line("one value, as an array lists its columns one entry to a line");
+      }
+    }
+  }
+
+  void read_plain_column() {
+    file_.is_array = true;
+    file_.columns = 1;
+    for (; scanner_.next_data(); ++file_.rows) {
+      const bool numeric =
+          "+-.0123456789"sv.find(scanner_.rest().front()) != std::string_view::npos;
+      if (file_.rows == 0 && !numeric) refuse_banner();
+      read_value();
+      if (!scanner_.at_line_end()) refuse_banner();
+    }
+  }
+
+  Scanner scanner_;
+  MatrixMarketFile::Contents file_;
+  Index count_ = 0;
+  bool is_vector_ = false;
+  bool is_pattern_ = false;
+};
+
+}  // namespace
+
+MatrixMarketFile::Contents parse_matrix_market(const std::string& name, std::string_view text) {
+  refuse_other_formats(name, text);
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  return Parser(name, text).parse();
+}
+
+}  // namespace carya::detail

@@ -1,0 +1,32 @@
+// Turns the text of a Matrix Market file into a list of entries.
+#pragma once
+
+#include <carya/matrix_market.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pattern.hpp"
+
+namespace carya {
+
+struct MatrixMarketFile::Contents {
+  std::string name;
+  Index rows = 0;
+  Index columns = 0;
+  Symmetry symmetry = Symmetry::general;
+  bool is_complex = false;
+  bool is_array = false;
+  /// 1-based positions; empty for a general array, whose values fill the columns in turn.
+  std::vector<detail::Int> row;
+  std::vector<detail::Int> column;
+  /// One number for each entry, or two if complex.
+  std::vector<double> numbers;
+};
+
+namespace detail {
+
+MatrixMarketFile::Contents parse_matrix_market(const std::string& name, std::string_view text);
+
+}  // namespace detail
+}  // namespace carya

@@ -1,0 +1,50 @@
+// A sparse pattern in canonical form, with the way from the caller's values to its entries.
+#pragma once
+
+#include <carya/sparse.hpp>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+namespace carya::detail {
+
+using Int = std::int32_t;
+
+/// The limit on a sparse matrix's rows, columns and entries. Factors have no such limit.
+constexpr Index max_sparse_size = std::numeric_limits<Int>::max() - 1;
+
+/// The whole matrix as sorted CSR.
+struct Pattern {
+  Int rows = 0;
+  Int columns = 0;
+  Int given = 0;
+  Storage storage;
+  std::vector<Int> row_start;
+  std::vector<Int> column;
+  /// Entry e sums the caller's values source[source_start[e] .. source_start[e + 1]), in the
+  /// caller's order. A negative source s is the mirror image of value ~s.
+  std::vector<Int> source_start;
+  std::vector<Int> source;
+
+  [[nodiscard]] std::span<const Int> row(Int i) const {
+    return {column.data() + row_start[i], column.data() + row_start[i + 1]};
+  }
+
+  [[nodiscard]] std::span<const Int> sources(Int entry) const {
+    return {source.data() + source_start[entry], source.data() + source_start[entry + 1]};
+  }
+
+  /// The entry at (i, j), or -1.
+  [[nodiscard]] Int find(Int i, Int j) const;
+
+  friend bool operator==(const Pattern&, const Pattern&) = default;
+};
+
+/// The value at (j, i) when `value` is at (i, j).
+template <Scalar T>
+T mirror_image(T value, Symmetry symmetry) {
+  if (symmetry == Symmetry::skew_symmetric) return -value;
+  return symmetry == Symmetry::hermitian ? conjugate(value) : value;
+}
+
+}  // namespace carya::detail

@@ -1,0 +1,78 @@
+// libcarya's side of a backend queue: calls go in one at a time, and status codes become errors.
+#pragma once
+
+#include <carya/backend.h>
+
+#include <carya/dense.hpp>
+#include <carya/device.hpp>
+#include <mutex>
+#include <string_view>
+
+#include "registry.hpp"
+
+namespace carya::detail {
+
+class Queue {
+ public:
+  explicit Queue(FoundDevice device);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  [[nodiscard]] const DeviceInfo& info() const { return device_.info; }
+  [[nodiscard]] const carya_backend& backend() const { return *device_.backend; }
+
+  /// These throw if the backend lacks the group.
+  [[nodiscard]] const carya_dense_ops& dense() const { return offered(dense_, "dense"); }
+  [[nodiscard]] const carya_sparse_ops& sparse() const { return offered(sparse_, "sparse"); }
+  [[nodiscard]] const carya_front_ops& fronts() const { return offered(fronts_, "fronts"); }
+  [[nodiscard]] bool offers(std::string_view group) const;
+
+  template <class... Parameters>
+  void call(carya_status (*operation)(carya_queue*, Parameters...),
+            std::type_identity_t<Parameters>... arguments) {
+    const std::scoped_lock lock(mutex_);
+    const carya_status status = operation(handle_, arguments...);
+    if (status != CARYA_OK) raise(status);
+  }
+
+  template <class Object>
+  void dispose(void (*operation)(carya_queue*, Object*), Object* object) {
+    const std::scoped_lock lock(mutex_);
+    operation(handle_, object);
+  }
+
+ private:
+  template <class Group>
+  const Group& offered(const Group* group, const char* name) const {
+    if (group == nullptr) raise_missing(name);
+    return *group;
+  }
+
+  [[noreturn]] void raise(carya_status status) const;
+  [[noreturn]] void raise_missing(const char* group) const;
+
+  FoundDevice device_;
+  const carya_dense_ops* dense_;
+  const carya_sparse_ops* sparse_;
+  const carya_front_ops* fronts_;
+  carya_queue* handle_ = nullptr;
+  std::mutex mutex_;
+};
+
+template <Scalar T>
+constexpr carya_scalar scalar_code =
+    ComplexScalar<T> ? (sizeof(Real<T>) == 4 ? CARYA_COMPLEX_FLOAT : CARYA_COMPLEX_DOUBLE)
+                     : (sizeof(T) == 4 ? CARYA_FLOAT : CARYA_DOUBLE);
+
+template <class T>
+carya_block block_of(const View<T>& view) {
+  const Layout& layout = view.layout();
+  return {const_cast<std::remove_const_t<T>*>(view.data()), layout.rows, layout.columns,
+          layout.row_stride, layout.column_stride};
+}
+
+/// Throws InvalidArgument unless `operand`, called `name`, lives on `device`.
+void require_device(const Device& device, const Device& operand, const char* name);
+
+}  // namespace carya::detail

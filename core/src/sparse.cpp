@@ -1,0 +1,211 @@
+// Checks the caller's index arrays and brings them into canonical form.
+#include <algorithm>
+#include <carya/sparse.hpp>
+#include <numeric>
+#include <utility>
+
+#include "instantiate.hpp"
+#include "message.hpp"
+#include "pattern.hpp"
+
+namespace carya {
+namespace detail {
+namespace {
+
+void check_sizes(Index rows, Index columns, Index entries, const Storage& storage) {
+  if (rows < 0 || columns < 0) fail("a size is negative: ", rows, " x ", columns);
+  if (std::max({rows, columns, entries}) > max_sparse_size) {
+    fail("the matrix is ", rows, " x ", columns, " with ", entries,
+         " entries; the limit on each is ", max_sparse_size);
+  }
+  if (storage.base != 0 && storage.base != 1) {
+    fail("the index base is ", storage.base, "; it must be 0 or 1");
+  }
+  if (storage.symmetry != Symmetry::general && rows != columns) {
+    fail("a ", to_string(storage.symmetry), " matrix must be square, not ", rows, " x ", columns);
+  }
+}
+
+std::vector<Int> zero_based(Indices indices, Index size, int base, const char* axis) {
+  std::vector<Int> result(indices.size());
+  for (Index e = 0; e < indices.size(); ++e) {
+    const Index index = indices[e];
+    if (index < base || index - base >= size) {
+      fail("entry ", e + base, " has ", axis, ' ', index, ", outside ", base, "..", size - 1 + base,
+           "; check the sizes and the index base");
+    }
+    result[e] = static_cast<Int>(index - base);
+  }
+  return result;
+}
+
+/// The row of each entry of a CSR matrix, or the column of each entry of a CSC one.
+std::vector<Int> expand_starts(Indices start, Index size, Index entries, int base,
+                               const char* axis) {
+  if (start.size() != size + 1) {
+    fail("there are ", start.size(), ' ', axis, " starts; ", size, ' ', axis, "s need ", size + 1);
+  }
+  if (start[0] != base || start[size] != entries + base) {
+    fail("the ", axis, " starts run from ", start[0], " to ", start[size], "; with ", entries,
+         " entries and base ", base, " they must run from ", base, " to ", entries + base);
+  }
+  for (Index i = 0; i < size; ++i) {
+    if (start[i] > start[i + 1]) fail("the ", axis, " starts decrease after ", axis, ' ', i + base);
+  }
+  std::vector<Int> result(entries);
+  for (Int i = 0; i < size; ++i) {
+    std::fill(result.begin() + (start[i] - base), result.begin() + (start[i + 1] - base), i);
+  }
+  return result;
+}
+
+/// Sorts the given entries, and their mirror images if asked, into rows and merges the repeats.
+void sort_entries(Pattern& pattern, std::span<const Int> row, std::span<const Int> column,
+                  bool mirror) {
+  const auto for_each_term = [&](auto visit) {
+    for (Int e = 0; e < pattern.given; ++e) {
+      visit(row[e], column[e], e);
+      if (mirror && row[e] != column[e]) visit(column[e], row[e], ~e);
+    }
+  };
+  std::vector<Index> next(pattern.rows + 1);
+  for_each_term([&](Int i, Int, Int) { ++next[i + 1]; });
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  check_sizes(pattern.rows, pattern.columns, next.back(), pattern.storage);
+
+  // Within one position the given values come first, in the caller's order.
+  std::vector<std::uint64_t> keys(next.back());
+  for_each_term([&](Int i, Int j, Int source) {
+    keys[next[i]++] = std::uint64_t(j) << 32U | static_cast<std::uint32_t>(source);
+  });
+
+  pattern.row_start.assign(1, 0);
+  pattern.column.clear();
+  pattern.column.reserve(keys.size());
+  pattern.source_start.clear();
+  pattern.source_start.reserve(keys.size() + 1);
+  pattern.source.resize(keys.size());
+  for (Int i = 0, term = 0; i < pattern.rows; ++i) {
+    std::sort(keys.begin() + term, keys.begin() + next[i]);
+    for (Int previous = -1; term < next[i]; ++term) {
+      const auto j = static_cast<Int>(keys[term] >> 32U);
+      pattern.source[term] = static_cast<Int>(keys[term]);
+      if (std::exchange(previous, j) == j) continue;
+      pattern.column.push_back(j);
+      pattern.source_start.push_back(term);
+    }
+    pattern.row_start.push_back(static_cast<Int>(pattern.column.size()));
+  }
+  pattern.source_start.push_back(static_cast<Int>(keys.size()));
+}
+
+/// Whether a pattern with mirror images was given both triangles. A mixture has no one meaning.
+bool has_both_triangles(const Pattern& pattern) {
+  std::string twice;
+  std::string once;
+  for (Int i = 0; i < pattern.rows; ++i) {
+    for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e) {
+      const auto sources = pattern.sources(e);
+      if (pattern.column[e] == i || sources.front() < 0) continue;
+      std::string& example = sources.back() < 0 ? twice : once;
+      const int base = pattern.storage.base;
+      if (example.empty()) example = message('(', i + base, ", ", pattern.column[e] + base, ')');
+    }
+  }
+  if (!twice.empty() && !once.empty()) {
+    fail("the matrix is declared ", to_string(pattern.storage.symmetry), ", and entry ", twice,
+         " is given with its mirror image but ", once,
+         " without; give one triangle, or both whole");
+  }
+  return !twice.empty();
+}
+
+std::shared_ptr<const Pattern> make_pattern(Index rows, Index columns, std::span<const Int> row,
+                                            std::span<const Int> column, const Storage& storage) {
+  auto pattern = std::make_shared<Pattern>();
+  pattern->rows = static_cast<Int>(rows);
+  pattern->columns = static_cast<Int>(columns);
+  pattern->given = static_cast<Int>(row.size());
+  pattern->storage = storage;
+  const bool mirror = storage.symmetry != Symmetry::general;
+  sort_entries(*pattern, row, column, mirror);
+  if (mirror && has_both_triangles(*pattern)) sort_entries(*pattern, row, column, false);
+  return pattern;
+}
+
+}  // namespace
+
+Int Pattern::find(Int i, Int j) const {
+  const auto entries = row(i);
+  const auto found = std::ranges::lower_bound(entries, j);
+  if (found == entries.end() || *found != j) return -1;
+  return row_start[i] + static_cast<Int>(found - entries.begin());
+}
+
+}  // namespace detail
+
+const char* to_string(Symmetry symmetry) {
+  constexpr std::array names{"general", "symmetric", "hermitian", "skew-symmetric"};
+  return names.at(static_cast<std::size_t>(symmetry));
+}
+
+SparsePattern SparsePattern::coo(Index rows, Index columns, Indices row, Indices column,
+                                 Storage storage) {
+  detail::check_sizes(rows, columns, row.size(), storage);
+  if (row.size() != column.size()) {
+    detail::fail("there are ", row.size(), " row indices but ", column.size(), " column indices");
+  }
+  return SparsePattern(
+      detail::make_pattern(rows, columns, detail::zero_based(row, rows, storage.base, "row"),
+                           detail::zero_based(column, columns, storage.base, "column"), storage));
+}
+
+SparsePattern SparsePattern::csr(Index rows, Index columns, Indices row_start, Indices column,
+                                 Storage storage) {
+  detail::check_sizes(rows, columns, column.size(), storage);
+  return SparsePattern(detail::make_pattern(
+      rows, columns, detail::expand_starts(row_start, rows, column.size(), storage.base, "row"),
+      detail::zero_based(column, columns, storage.base, "column"), storage));
+}
+
+SparsePattern SparsePattern::csc(Index rows, Index columns, Indices column_start, Indices row,
+                                 Storage storage) {
+  detail::check_sizes(rows, columns, row.size(), storage);
+  return SparsePattern(detail::make_pattern(
+      rows, columns, detail::zero_based(row, rows, storage.base, "row"),
+      detail::expand_starts(column_start, columns, row.size(), storage.base, "column"), storage));
+}
+
+Index SparsePattern::rows() const { return data_->rows; }
+Index SparsePattern::columns() const { return data_->columns; }
+Storage SparsePattern::storage() const { return data_->storage; }
+Index SparsePattern::given() const { return data_->given; }
+Index SparsePattern::entries() const { return data_->row_start.back(); }
+std::span<const std::int32_t> SparsePattern::row_start() const { return data_->row_start; }
+std::span<const std::int32_t> SparsePattern::column() const { return data_->column; }
+
+template <Scalar T>
+SparseMatrix<T>::SparseMatrix(const SparsePattern& pattern, std::vector<T> values)
+    : pattern_(pattern), values_(std::move(values)) {
+  if (std::ssize(values_) != pattern.given()) {
+    detail::fail("there are ", values_.size(), " values for ", pattern.given(), " indices");
+  }
+}
+
+template <Scalar T>
+std::vector<T> SparseMatrix<T>::csr_values() const {
+  const detail::Pattern& pattern = pattern_.data();
+  std::vector<T> result(pattern.column.size());
+  for (detail::Int e = 0; e < std::ssize(result); ++e) {
+    for (const detail::Int s : pattern.sources(e)) {
+      result[e] +=
+          s >= 0 ? values_[s] : detail::mirror_image(values_[~s], pattern.storage.symmetry);
+    }
+  }
+  return result;
+}
+
+#define CARYA_INSTANTIATE(T) template class SparseMatrix<T>;
+CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
+
+}  // namespace carya

@@ -1,0 +1,35 @@
+// Whole text files, gzipped or not: read at once, and written all or nothing.
+#pragma once
+
+#include <zlib.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace carya::detail {
+
+std::string read_text_file(const std::filesystem::path& path);
+
+/// Writes beside the target and renames on `commit`, so that a failure leaves the old file whole.
+/// A device or pipe is written directly.
+class TextFileWriter {
+ public:
+  explicit TextFileWriter(std::filesystem::path path);
+  TextFileWriter(const TextFileWriter&) = delete;
+  TextFileWriter& operator=(const TextFileWriter&) = delete;
+  ~TextFileWriter();
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  [[noreturn]] void raise() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;
+  std::filesystem::path draft_;
+  gzFile file_ = nullptr;
+};
+
+}  // namespace carya::detail

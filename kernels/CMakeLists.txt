@@ -1,0 +1,1 @@
+carya_add_part(src/symv.cpp)

@@ -1,0 +1,43 @@
+# Sourced by the other scripts: where things live, and how packages get installed.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+deps=$root/.deps
+
+# Installs those of the named Debian or Ubuntu packages that are missing.
+install_packages() {
+  local package missing=() as_root=()
+  if ! command -v apt-get >/dev/null; then
+    echo "These scripts need Debian or Ubuntu. docs/building.md covers other systems." >&2
+    exit 2
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get -qq update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --no-install-recommends "${missing[@]}"
+}
+
+# Installs a requirements file into the virtual environment .deps/NAME.
+install_python() {
+  local venv=$deps/$1 requirements=$2
+  cmp -s "$requirements" "$venv/requirements.txt" && return 0
+  install_packages python3 python3-venv
+  python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet --requirement "$requirements"
+  cp "$requirements" "$venv/requirements.txt"
+}
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || {
+    echo "$output" >&2
+    return 1
+  }
+}

@@ -1,0 +1,12 @@
+// All of Carya's C++ interface.
+#pragma once
+
+#include <carya/analysis.hpp>
+#include <carya/blas.hpp>
+#include <carya/dense.hpp>
+#include <carya/device.hpp>
+#include <carya/error.hpp>
+#include <carya/factorization.hpp>
+#include <carya/matrix_market.hpp>
+#include <carya/solve.hpp>
+#include <carya/sparse.hpp>

@@ -1,0 +1,65 @@
+// A sparse solve in one call.
+#pragma once
+
+#include <carya/factorization.hpp>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace carya {
+
+struct SolveOptions {
+  std::string device = "auto";  ///< As for Device::open.
+  Method method = Method::automatic;
+  Ordering ordering = Ordering::automatic;
+  int threads = 0;                  ///< The device's thread limit; 0 keeps its default.
+  bool estimate_condition = false;  ///< Whether to fill Report::condition.
+  /// Called as each phase starts, with "start", "analyze", "factor" or "solve".
+  std::function<void(std::string_view phase)> on_phase{};
+};
+
+/// What was chosen, what it cost, and how well the answer fits.
+struct Report {
+  std::string device;
+  Method method = Method::automatic;
+  Ordering ordering = Ordering::automatic;
+  Index factor_entries = 0;
+  double flops = 0;
+  Accuracy accuracy;
+  double condition = 0;  ///< See Factorization::condition.
+  /// Wall times. `start` opens the device; `factor` and `solve` include allocation and transfers.
+  struct Milliseconds {
+    double start = 0;
+    double analyze = 0;
+    double factor = 0;
+    double solve = 0;
+  } ms;
+};
+
+template <class X>
+struct Solution {
+  X x;
+  Report report;
+};
+
+/// Solves A x = b for each column of b.
+template <Scalar T>
+CARYA_API Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
+                                        const SolveOptions& options = {});
+
+template <Scalar T>
+Solution<std::vector<T>> solve(const SparseMatrix<T>& a, std::type_identity_t<std::span<const T>> b,
+                               const SolveOptions& options = {}) {
+  auto [x, report] = solve(a, HostMatrix<T>{std::ssize(b), 1, {b.begin(), b.end()}}, options);
+  return {std::move(x.values), std::move(report)};
+}
+
+/// A real matrix with complex right-hand sides: factors in real arithmetic, and solves for the real
+/// and imaginary parts as columns of their own.
+template <RealScalar R>
+CARYA_API Solution<HostMatrix<std::complex<R>>> solve(const SparseMatrix<R>& a,
+                                                      const HostMatrix<std::complex<R>>& b,
+                                                      const SolveOptions& options = {});
+
+}  // namespace carya

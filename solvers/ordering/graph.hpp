@@ -1,0 +1,31 @@
+// The undirected graph of a square pattern, and permutations of its vertices.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "pattern.hpp"
+
+namespace carya::detail {
+
+/// The pattern of A + A^T without its diagonal. Neighbours ascend.
+struct Graph {
+  std::vector<Int> start;
+  std::vector<Int> adjacent;
+
+  [[nodiscard]] Int size() const { return static_cast<Int>(start.size()) - 1; }
+  [[nodiscard]] Int degree(Int v) const { return start[v + 1] - start[v]; }
+  [[nodiscard]] std::span<const Int> neighbours(Int v) const {
+    return {adjacent.data() + start[v], adjacent.data() + start[v + 1]};
+  }
+};
+
+Graph graph_of(const Pattern& pattern);
+
+/// permutation[k] is the vertex that comes k-th.
+using Permutation = std::vector<Int>;
+
+Permutation identity(Int size);
+Permutation inverse(const Permutation& permutation);
+
+}  // namespace carya::detail

@@ -1,0 +1,12 @@
+// The fill-reducing orderings. Each needs a graph with at least one edge.
+#pragma once
+
+#include "ordering/graph.hpp"
+
+namespace carya::detail {
+
+Permutation reverse_cuthill_mckee(const Graph& graph);
+Permutation minimum_degree(const Graph& graph);
+Permutation nested_dissection(const Graph& graph);
+
+}  // namespace carya::detail
