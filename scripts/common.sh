@@ -41,3 +41,9 @@ quietly() {
     return 1
   }
 }
+
+# Installs the benchmarks' peers that PyPI has, MKL and cuDSS, and sets `peer_path` for CMake.
+install_peers() {
+  install_python peers "$root/bench/requirements.txt"
+  peer_path="$deps/peers;$(echo "$deps"/peers/lib/python3*/site-packages/nvidia/cu13)"
+}

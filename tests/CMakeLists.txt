@@ -1,0 +1,37 @@
+find_package(doctest REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Kokkos REQUIRED)
+
+add_executable(carya_tests
+  analysis_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp main.cpp
+  matrix_market_test.cpp registry_test.cpp support.cpp symv_test.cpp threads_test.cpp)
+target_compile_definitions(carya_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(carya_tests PRIVATE -O1)
+target_link_libraries(carya_tests PRIVATE
+  carya_conformance doctest::doctest nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+add_dependencies(carya_tests carya_cli)
+
+foreach(fake empty future noisy partial wrong)
+  add_library(fake_${fake} MODULE fake_backend.cpp)
+  set_target_properties(fake_${fake} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/tests")
+  if(NOT fake STREQUAL "wrong")
+    set_target_properties(fake_${fake} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+  target_compile_definitions(fake_${fake} PRIVATE "FAKE=\"${fake}\"")
+  target_include_directories(fake_${fake} PRIVATE "${PROJECT_SOURCE_DIR}/core/include")
+  target_link_libraries(fake_${fake} PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(carya_tests fake_${fake})
+endforeach()
+
+add_executable(own_kokkos own_kokkos.cpp)
+set_target_properties(own_kokkos PROPERTIES ENABLE_EXPORTS ON)
+target_link_libraries(own_kokkos PRIVATE carya_conformance doctest::doctest Kokkos::kokkos OpenMP::OpenMP_CXX)
+
+add_test(NAME host COMMAND carya_tests --test-suite=host)
+foreach(device cpu cuda)
+  add_test(NAME ${device} COMMAND carya_tests --test-suite=device --device=${device})
+  set_tests_properties(${device} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
+add_test(NAME own_kokkos COMMAND own_kokkos)
+add_test(NAME install COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}"
+  "-DBUILD=${PROJECT_BINARY_DIR}" "-DGENERATOR=${CMAKE_GENERATOR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake")

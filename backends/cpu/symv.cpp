@@ -12,9 +12,12 @@
 namespace carya::backend::cpu {
 namespace {
 
+// Each panel costs a partial result. The first few may be narrow, because threads gain most there.
+constexpr Index few_panels = 16;
 constexpr Index most_panels = 64;
-constexpr Index least_panel_bytes = Index{48} << 10;  // Repays starting a thread.
-constexpr Index least_panel_columns = 64;             // Repays a partial result.
+constexpr Index narrow_panel_columns = 96;
+constexpr Index wide_panel_columns = 256;
+constexpr Index least_panel_bytes = Index{96} << 10;  // Repays starting a thread.
 constexpr Index cut_columns = 16;  // Keeps every kernel's groups and vectors whole.
 
 template <class T>
@@ -35,7 +38,7 @@ class Symv {
     std::fill(x_ + n_, x_ + padded_, T{});
     Team(queue, panels_ > 1).for_each(panels_, [&](Index p) { multiply(p); });
     constexpr Index run = 1024;
-    Team(queue, panels_ == most_panels).for_each(ceil_div(n_, run), [&](Index item) {
+    Team(queue, panels_ >= few_panels).for_each(ceil_div(n_, run), [&](Index item) {
       finish(item * run, std::min(n_, (item + 1) * run));
     });
   }
@@ -43,8 +46,9 @@ class Symv {
  private:
   static Index count_panels(Index n) {
     const Index by_bytes = n * n * Index{sizeof(T)} / 2 / least_panel_bytes;
-    const Index count =
-        std::clamp<Index>(std::min(by_bytes, n / least_panel_columns), 1, most_panels);
+    const Index by_columns =
+        std::max(std::min(n / narrow_panel_columns, few_panels), n / wide_panel_columns);
+    const Index count = std::clamp<Index>(std::min(by_bytes, by_columns), 1, most_panels);
     return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(count)));
   }
 

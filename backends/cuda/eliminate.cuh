@@ -12,16 +12,17 @@ constexpr int step_columns = 4;
 template <class T, class Rows, class Factor>
 __device__ void gather_step(const Rows& a, const Factor& l, int i, int j, int count,
                             T (&t)[step_columns]) {
-#pragma unroll
-  for (int c = 0; c < step_columns; ++c) t[c] = c < count ? a(i, j + c) : T{};
+  T sums[step_columns]{};
 #pragma unroll 4
   for (int p = 0; p < j; ++p) {
-    const T left = -a(i, p);
+    const T left = a(i, p);
     const T* const right = &l(j, p);
 #pragma unroll
     for (int c = 0; c < step_columns; ++c)
-      t[c] = multiply_add(left, conj(right[min(c, count - 1)]), t[c]);
+      sums[c] = multiply_add(left, conj(right[min(c, count - 1)]), sums[c]);
   }
+#pragma unroll
+  for (int c = 0; c < step_columns; ++c) t[c] = c < count ? a(i, j + c) - sums[c] : T{};
 }
 
 /// A diagonal block of one step, held by every thread.

@@ -79,16 +79,17 @@ __device__ void factor_small_front(const FactorSweep<T>& sweep, const Front& fro
 
   for (int e = thread_index(); e < packed_size(rows); e += threads) {
     const auto [i, j] = unpack(rows, e);
-    T value = a.data[e];
+    const T value = a.data[e];
     if (e < panel_size) {
       panel(i, j) = value;
       continue;
     }
     const T* column = a.data;
+    T sum{};
 #pragma unroll 4
     for (int p = 0; p < front.pivots; column += rows - ++p)
-      value = multiply_add(-column[i], conj(column[j]), value);
-    sweep.arena[front.update + (e - panel_size)] = value;
+      sum = multiply_add(column[i], conj(column[j]), sum);
+    sweep.arena[front.update + (e - panel_size)] = value - sum;
   }
 }
 
@@ -128,8 +129,7 @@ class TileFactor {
         columns_(front_, task.column) {}
 
   __device__ void run() const {
-    assemble();
-    subtract_products();
+    gather();
     if (columns_.is_pivots) {
       task_.row == task_.column ? factor_columns<T>(tile(), rows_.size, rows_.size, inverse_root())
                                 : solve();
@@ -203,22 +203,35 @@ class TileFactor {
     __syncthreads();
   }
 
-  /// Takes in the columns of tiles to the left as they become final, which is the look-ahead.
-  __device__ void subtract_products() const {
-    const int needed = min(task_.column, front_.pivot_tiles);
-    if (needed == 0) return;
-    TileSums<T> sums;
-    sums.for_each([&](T& sum, int i, int j) { sum = -tile()(i, j); });
-    for (int done = 0; done < needed;) {
+  /// Takes in the columns of tiles [done, end) as they become final, which is the look-ahead.
+  __device__ void add_products(TileSums<T>& sums, int done, int end) const {
+    while (done < end) {
       const int ready = on_first_thread([&] {
         const int in_column = wait_for(progress(task_.column), done + 1);
-        return min(needed, min(in_column, wait_for(progress(task_.row), done + 1)));
+        return min(end, min(in_column, wait_for(progress(task_.row), done + 1)));
       });
       const T* const first = sweep_.factor + front_.panel + Index{done} * side * front_.leading;
       sums.add_product(first + rows_.in_panel, rows_.size, first + columns_.in_panel, columns_.size,
                        front_.leading, min(ready * side, front_.pivots) - done * side,
                        dynamic_shared<T>());
       done = ready;
+    }
+  }
+
+  /// Leaves the tile, less the products of the columns to its left, in shared memory. It is
+  /// assembled just before the last of them: any sooner and its large entries would absorb the
+  /// many small products, any later and the next pivot would wait for it.
+  __device__ void gather() const {
+    const int needed = min(task_.column, front_.pivot_tiles);
+    TileSums<T> sums;
+#pragma unroll 1
+    for (int part = 0; part < 2; ++part) {
+      if (part == 1) {
+        assemble();
+        if (needed == 0) return;
+        sums.for_each([&](T& sum, int i, int j) { sum -= tile()(i, j); });
+      }
+      add_products(sums, part * (needed - 1), needed - 1 + part);
     }
     sums.for_each([&](T& sum, int i, int j) { tile()(i, j) = -sum; });
     __syncthreads();

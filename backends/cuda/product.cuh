@@ -142,7 +142,7 @@ class TileSums {
     }
   }
 
-  T sums_[steps][2 * steps];
+  T sums_[steps][2 * steps]{};
 };
 
 }  // namespace carya::backend::cuda

@@ -29,6 +29,12 @@ class Columns {
     return take<true>(i, x, y, begin - i, begin_slope, end - i, end_slope);
   }
 
+  /// Asks for the cache line at `offset` in each column.
+  HWY_INLINE void prefetch(Index offset) const {
+    CARYA_UNROLL
+    for (int c = 0; c < Count; ++c) __builtin_prefetch(a_ + c * leading_ + offset);
+  }
+
   /// The sum of a x, or of conj(a) x, down a column.
   [[nodiscard]] HWY_INLINE T dot(int c, bool conjugate) const {
     if constexpr (is_complex<T>) {
@@ -86,15 +92,28 @@ HWY_INLINE void symv_columns(const SymvPanel<T>& panel, Index j) {
 
   // Vectors lie on one grid from row 0. Those that meet the diagonal or the last row are edges.
   Index i = Lower ? (j + 1) / S::width * S::width : 0;
+  // Hardware prefetch loses each column at its end, so ask ahead, and on into the next columns.
+  constexpr Index prefetch_bytes = 1536;
+  const Index bottom = round_up<Index>(Lower ? n : j + Count, S::width);
+  const Index length = bottom - i;
+  const Index distance = HWY_MIN(prefetch_bytes / Index{sizeof(T)}, length);
+  const Index wrap = Count * panel.leading - length;
+  const auto ahead = [&](Index at) {
+    at += distance;
+    return at < bottom ? at : at + wrap;
+  };
   if constexpr (Lower) {
     for (; i < j + Count; i += S::width) {
+      columns.prefetch(ahead(i));
       S::store(columns.edge(i, S::load(x + i), S::load(y + i), j + 1, 1, n, 0), y + i);
     }
   }
   for (; i + S::width <= (Lower ? n : j); i += S::width) {
+    columns.prefetch(ahead(i));
     S::store(columns.step(i, S::load(x + i), S::load(y + i)), y + i);
   }
   for (; i < (Lower ? n : j + Count - 1); i += S::width) {
+    columns.prefetch(ahead(i));
     S::store(columns.edge(i, S::load(x + i), S::load(y + i), 0, 0, Lower ? n : j, Lower ? 0 : 1),
              y + i);
   }

@@ -1,0 +1,55 @@
+// MKL's PARDISO, with its defaults and its parallel nested dissection.
+#include <mkl_pardiso.h>
+
+#include <array>
+
+#include "contender.hpp"
+#include "status.hpp"
+
+namespace carya::bench {
+namespace {
+
+class Pardiso final : public Contender {
+ public:
+  explicit Pardiso(const Problem& problem) : problem_(problem), b_(problem.b), x_(problem.n) {
+    pardisoinit(handle_.data(), &positive_definite, settings_.data());
+    settings_[1] = 3;   // Parallel nested dissection.
+    settings_[34] = 1;  // Indices from 0.
+  }
+
+  ~Pardiso() override { run(-1); }
+
+  [[nodiscard]] std::string name() const override { return "PARDISO"; }
+  void analyse() override { check(run(11)); }
+  void factor() override { check(run(22)); }
+  void solve() override { check(run(33)); }
+  std::vector<double> solution() override { return x_; }
+  Index factor_entries() override { return settings_[17]; }
+
+ private:
+  static constexpr int positive_definite = 2;
+
+  int run(int phase) {
+    const int one = 1;
+    const int silent = 0;
+    int error = 0;
+    pardiso(handle_.data(), &one, &one, &positive_definite, &phase, &problem_.n,
+            problem_.values.data(), problem_.start.data(), problem_.index.data(), nullptr, &one,
+            settings_.data(), &silent, b_.data(), x_.data(), &error);
+    return error;
+  }
+
+  const Problem& problem_;
+  std::vector<double> b_;
+  std::vector<double> x_;
+  std::array<void*, 64> handle_{};
+  std::array<int, 64> settings_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Contender> make_contender(const Device& /*device*/, const Problem& problem) {
+  return std::make_unique<Pardiso>(problem);
+}
+
+}  // namespace carya::bench

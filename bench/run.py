@@ -1,0 +1,147 @@
+#!/usr/bin/env python3
+"""Runs Carya and its peers one after another, and prints Markdown tables of times and ratios."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+Line = dict[str, Any]
+Case = tuple[Any, ...]
+Results = dict[Case, dict[str, Line]]
+
+PEERS = {
+    ("symv", "cpu"): ["OpenBLAS", "MKL", "read"],
+    ("symv", "cuda"): ["cuBLAS"],
+    ("cholesky", "cpu"): ["PARDISO", "CHOLMOD"],
+    ("cholesky", "cuda"): ["cuDSS", "cuSOLVER"],
+}
+CASES = {
+    ("symv", "cpu"): "64 128 256 512 1000 2048 4096 8192",
+    ("symv", "cuda"): "256 1000 2048 4096 8192 10001 16384 32768",
+    ("cholesky", "cpu"): "mesh:513 lap2d:1000 lap3d:50 tets:25",
+    ("cholesky", "cuda"): "mesh:513 lap2d:1000 lap3d:50 lap3d:100 tets:43",
+}
+PHASES = ["analyse", "factor", "first", "refactor", "solve"]
+WRONG = 1e-12  # A backward error above this is a wrong answer, and gets no ratio.
+
+
+def peer_environment() -> dict[str, str]:
+    """The environment without the settings that hold OpenBLAS to an older processor."""
+    unset = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    return {name: value for name, value in os.environ.items() if name not in unset}
+
+
+def measure(programs: Sequence[Path], flags: Sequence[str], rounds: int, keys: Case) -> Results:
+    """Takes the programs in turn in each round, and keeps the median of each figure."""
+    samples: dict[tuple[Case, str], list[Line]] = defaultdict(list)
+    for program in list(programs) * rounds:
+        print(f"running {program.name}", file=sys.stderr, flush=True)
+        output = subprocess.check_output([program, *flags], env=peer_environment(), text=True)
+        for line in map(json.loads, output.splitlines()):
+            samples[tuple(line[key] for key in keys), line["contender"]].append(line)
+    results: Results = defaultdict(dict)
+    for (case, contender), lines in samples.items():
+        figures = [key for key in ("us", *PHASES) if key in lines[0]]
+        medians = {key: statistics.median(line[key] for line in lines) for key in figures}
+        errors = [line.get("error", 0.0) for line in lines]
+        worst = max(float("inf") if error is None else error for error in errors)
+        results[case][contender] = lines[0] | medians | {"error": worst}
+    return results
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    def cell(value: object) -> str:
+        if isinstance(value, float):
+            return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+        return str(value)
+
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(map(cell, row)) + " |")
+    print()
+
+
+def print_speed_ups(results: Results, figure: str, against: Sequence[str]) -> None:
+    """Carya's speed over that of the fastest right contender of `against` in each case."""
+    ratios = {}
+    for case, lines in results.items():
+        peers = [lines[name] for name in against if name in lines]
+        times = [line[figure] for line in peers if line[figure] > 0 and line["error"] <= WRONG]
+        if times:
+            ratios[case] = min(times) / lines["Carya"][figure]
+    if ratios:
+        case = min(ratios, key=ratios.__getitem__)
+        print(
+            f"- {figure}, against {' or '.join(against)}: geometric mean "
+            f"{statistics.geometric_mean(ratios.values()):.2f}x, "
+            f"worst {ratios[case]:.2f}x ({', '.join(map(str, case))})"
+        )
+
+
+def contenders(results: Results) -> list[str]:
+    return list(next(iter(results.values())))
+
+
+def report_symv(results: Results) -> None:
+    names = contenders(results)
+    rows = ([*case, *(lines[name]["us"] for name in names)] for case, lines in results.items())
+    print_table(["type", "n", "triangle", *(f"{name}, us" for name in names)], rows)
+    for name in names[1:]:
+        print_speed_ups(results, "us", [name])
+    if "OpenBLAS" in names and "MKL" in names:
+        print_speed_ups(results, "us", ["OpenBLAS", "MKL"])
+
+
+def report_cholesky(results: Results) -> None:
+    rows = (
+        [Path(case[0]).name, name, line["factor_nnz"] / 1e6]
+        + [line[phase] for phase in PHASES]
+        + [f"{line['error']:.0e}"]
+        for case, lines in results.items()
+        for name, line in lines.items()
+    )
+    print_table(["workload", "library", "factor, M", *(f"{p}, ms" for p in PHASES), "error"], rows)
+    for phase in ("first", "refactor", "solve"):
+        for name in contenders(results)[1:]:
+            print_speed_ups(results, phase, [name])
+    if any(lines["Carya"]["error"] > WRONG for lines in results.values()):
+        sys.exit("Carya gave a wrong answer")
+
+
+BENCHMARKS: dict[str, tuple[Case, Callable[[Results], None]]] = {
+    "symv": (("type", "n", "triangle"), report_symv),
+    "cholesky": (("workload",), report_cholesky),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmark", choices=BENCHMARKS)
+    parser.add_argument("device", choices=["cpu", "cuda"])
+    parser.add_argument("cases", nargs="*", help="sizes, or workloads such as lap3d:40 or files")
+    parser.add_argument("--programs", type=Path, required=True, help="the build's bin/bench")
+    parser.add_argument("--peers", nargs="*", help="default: all that were built")
+    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--cached", action="store_true", help="symv: keep to one matrix")
+    args = parser.parse_args()
+
+    kind = (args.benchmark, args.device)
+    names = ["Carya", *(PEERS[kind] if args.peers is None else args.peers)]
+    programs = [args.programs / f"{args.benchmark}_{name}" for name in names]
+    for program in programs:
+        if not program.exists():
+            print(f"{program.name} was not built", file=sys.stderr)
+    flags = ["--device", args.device, *(args.cases or CASES[kind].split())]
+    flags += ["--cached"] if args.cached else []
+    keys, report = BENCHMARKS[args.benchmark]
+    report(measure([p for p in programs if p.exists()], flags, args.rounds, keys))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+// Wall times, and their median.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+namespace carya::bench {
+
+template <class Work>
+double seconds(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The median of at least `least` runs, and of more while they take less than `budget` seconds.
+template <class Work>
+double median_seconds(const Work& work, int least, double budget) {
+  std::vector<double> times;
+  for (double total = 0; std::ssize(times) < least || total < budget; total += times.back()) {
+    times.push_back(seconds(work));
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+}  // namespace carya::bench

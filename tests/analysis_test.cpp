@@ -1,0 +1,108 @@
+// Patterns, orderings and the symbolic factorization.
+#include <set>
+
+#include "support.hpp"
+
+namespace carya::test {
+namespace {
+
+/// The entries of L, by playing the elimination out on the graph.
+Index count_fill(const Edges& edges, const std::vector<Index>& order) {
+  std::vector<std::set<Index>> neighbours(edges.vertices);
+  for (const auto& [i, j] : edges.list) {
+    neighbours[i].insert(j);
+    neighbours[j].insert(i);
+  }
+  Index entries = 0;
+  for (const Index v : order) {
+    entries += 1 + std::ssize(neighbours[v]);
+    for (const Index w : neighbours[v]) {
+      neighbours[w].insert(neighbours[v].begin(), neighbours[v].end());
+      neighbours[w].erase(w);
+      neighbours[w].erase(v);
+    }
+  }
+  return entries;
+}
+
+Index fill(const Edges& edges, const AnalysisOptions& options) {
+  return Analysis(laplacian<double>(edges, 1).pattern(), options).factor_entries();
+}
+
+TEST_SUITE_BEGIN("host");
+
+TEST_CASE("the count of the factor's entries is exact") {
+  Random random(1);
+  for (int trial = 0; trial < 100; ++trial) {
+    const Index n = 1 + random.below(80);
+    const Edges edges = random_graph(n, random.below(3 * n), random);
+    const std::vector<Index> given = random.permutation(n);
+    CHECK(fill(edges, {.permutation = given}) == count_fill(edges, given));
+    const Analysis analysis(laplacian<double>(edges, 1).pattern(),
+                            {static_cast<Ordering>(trial % 5)});
+    REQUIRE(std::ranges::is_permutation(analysis.permutation(), given));
+    CHECK(analysis.factor_entries() == count_fill(edges, analysis.permutation()));
+  }
+}
+
+TEST_CASE("each ordering does what it is for") {
+  Random random(2);
+  const std::vector<Index> number = random.permutation(4000);
+  Edges shuffled{4000};
+  for (const auto& [i, j] : grid(400, 10).list) shuffled.add(number[i], number[j]);
+  CHECK(fill(shuffled, {Ordering::rcm}) <= 4000 * 12);
+  CHECK(fill(shuffled, {Ordering::none}) > 4000 * 100);
+  CHECK(fill(Edges{999}.with_dense_rows(1), {Ordering::amd}) == 1999);
+  const Edges cube = grid(24, 24, 24);
+  CHECK(fill(cube, {Ordering::nd}) < fill(cube, {Ordering::amd}));
+  CHECK(Analysis(laplacian<double>(cube, 6).pattern()).ordering() == Ordering::nd);
+  CHECK(Analysis(laplacian<double>(grid(9, 9), 4).pattern()).ordering() == Ordering::amd);
+}
+
+TEST_CASE("the caller's permutation is used, in the pattern's base") {
+  const auto a =
+      entries(3, 3, {{1, 1, 4}, {2, 1, 1}, {3, 1, 1}, {2, 2, 2}, {3, 3, 2}}, Symmetry::symmetric);
+  CHECK(Analysis(a.pattern(), {.permutation = {1, 2, 3}}).factor_entries() == 6);
+  Cholesky cholesky(Device::open("cpu"), a, {.permutation = {3, 2, 1}});
+  CHECK(cholesky.analysis().ordering() == Ordering::given);
+  CHECK(cholesky.analysis().factor_entries() == 5);
+  check_close(solution(cholesky, {9, 5, 7}), {1, 2, 3});
+  const auto refused = [&](const AnalysisOptions& options) {
+    return failure<InvalidArgument>([&] { const Analysis analysis(a.pattern(), options); });
+  };
+  check_contains(refused({.permutation = {0, 1, 2}}), "outside 1..3");
+  check_contains(refused({.permutation = {1, 2, 2}}), "2 twice");
+  check_contains(refused({Ordering::given}), "0 entries");
+  check_contains(refused({Ordering::amd, {1, 2, 3}}), "drop one");
+}
+
+TEST_CASE("index arrays that describe no matrix are refused") {
+  using V = std::vector<int>;
+  const auto refused = failure<InvalidArgument>;
+  check_contains(refused([] { SparsePattern::coo(2, 2, V{0, 2}, V{0, 1}); }),
+                 "row 2, outside 0..1");
+  check_contains(refused([] { SparsePattern::coo(2, 2, V{1, 2}, V{0, 1}, {.base = 1}); }),
+                 "column 0");
+  check_contains(refused([] { SparsePattern::coo(2, 2, V{0}, std::vector{Index{1} << 32}); }),
+                 "4294967296");
+  check_contains(refused([] { SparsePattern::coo(2, 2, V{0}, V{0, 1}); }), "1 row indices but 2");
+  check_contains(refused([] { SparsePattern::coo(2, 2, V{}, V{}, {.base = 2}); }), "0 or 1");
+  check_contains(refused([] { SparsePattern::coo(-1, 2, V{}, V{}); }), "negative");
+  check_contains(refused([] { SparsePattern::coo(Index{1} << 31, 2, V{}, V{}); }), "limit");
+  check_contains(refused([] { SparsePattern::coo(2, 3, V{}, V{}, {Symmetry::symmetric}); }),
+                 "square");
+  check_contains(refused([] { SparsePattern::csr(2, 2, V{0, 1}, V{0}); }), "need 3");
+  check_contains(refused([] { SparsePattern::csr(2, 2, V{1, 2, 3}, V{0, 1}); }), "from 0 to 2");
+  check_contains(refused([] { SparsePattern::csc(2, 2, V{0, 9, 2}, V{0, 1}); }), "decrease");
+  check_contains(
+      refused([] { SparsePattern::coo(3, 3, V{1, 0, 2}, V{0, 1, 0}, {Symmetry::symmetric}); }),
+      "both whole");
+  check_contains(
+      refused([] { SparseMatrix<double>(SparsePattern::coo(1, 1, V{0}, V{0}), {1, 2}); }),
+      "2 values");
+}
+
+TEST_SUITE_END;
+
+}  // namespace
+}  // namespace carya::test

@@ -1,0 +1,114 @@
+// The command line, as a user runs it.
+#include <nlohmann/json.hpp>
+
+#include "support.hpp"
+
+namespace carya::test {
+namespace {
+
+constexpr const char* matrix =
+    "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 3\n2 1 1\n2 2 2\n";
+
+TEST_SUITE_BEGIN("device");
+
+TEST_CASE("solve prints one JSON object and writes x") {
+  const Scratch folder;
+  folder.write("a.mtx", matrix);
+  folder.write("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n3 1\n1 2\n");
+  on_each_device([&](const Device& device) {
+    const Outcome run = run_carya(
+        folder,
+        "solve a.mtx --rhs b.mtx -o x.mtx --json --method cholesky --ordering rcm --device " +
+            device.info().id);
+    REQUIRE(run.status == 0);
+    CHECK(run.err.empty());
+    const auto report = nlohmann::json::parse(run.out);
+    CHECK(report["device"] == device.info().id);
+    CHECK(report["method"] == "cholesky");
+    CHECK(report["ordering"] == "rcm");
+    CHECK(std::vector<int>{report["rows"], report["cols"], report["nnz"], report["factor_nnz"]} ==
+          std::vector{2, 2, 4, 3});
+    CHECK(report["backward_error"] < 1e-15);
+    for (const char* phase : {"read", "analyze", "factor", "solve"}) CHECK(report["ms"][phase] > 0);
+    check_close(read_dense_matrix_market<Complex>(folder.path("x.mtx")).values, {1, {0, 1}});
+  });
+}
+
+TEST_CASE("compare runs on every device") {
+  const Scratch folder;
+  write_matrix_market(folder.path("a.mtx.gz"), laplacian<double>(grid(12, 12, 12), 6));
+  const Outcome run = run_carya(folder, "compare a.mtx.gz");
+  CHECK(run.status == 0);
+  on_each_device(
+      [&](const Device& device) { check_contains(run.out, '\n' + device.info().id + ' '); });
+}
+
+TEST_SUITE_END;
+TEST_SUITE_BEGIN("host");
+
+TEST_CASE("without --rhs, b is all ones") {
+  const Scratch folder;
+  folder.write("a.mtx", matrix);
+  const Outcome run = run_carya(folder, "solve a.mtx -o x.mtx");
+  for (const char* part :
+       {"2 x 2", "symmetric", "|A| = 4", "|x| = 0.4", "backward error", "analyze"})
+    check_contains(run.out, part);
+  check_close(read_dense_matrix_market<double>(folder.path("x.mtx")).values, {0.2, 0.4});
+}
+
+TEST_CASE("a failure has its status and cause, and leaves the output as it was") {
+  const Scratch folder;
+  folder.write("a.mtx", matrix);
+  folder.write("indefinite.mtx",
+               "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n2 2 -1\n");
+  folder.write("long.txt", "1\n2\n3\n");
+  folder.write("x.mtx", "precious");
+  for (const auto& [arguments, status, cause] :
+       std::vector<std::tuple<std::string, int, std::string>>{
+           {"indefinite.mtx --method cholesky", 1, "row 2"},
+           {"absent.mtx", 2, "absent.mtx"},
+           {"a.mtx --rhs long.txt", 2, "3 x 1"},
+           {"a.mtx --rhs ''", 2, "--rhs"},
+           {"a.mtx --device cuda:99", 2, "cuda:99"},
+           {"a.mtx --ordering best", 2, "best"},
+           {"a.mtx --threads 0", 2, "--threads"},
+           {"", 2, "matrix"}}) {
+    const Outcome run = run_carya(folder, "solve -o x.mtx " + arguments);
+    CHECK(run.status == status);
+    CHECK(run.out.empty());
+    check_contains(run.err, cause);
+  }
+  write_matrix_market(folder.path("a.mtx"), laplacian<double>(grid(30, 30), 4));
+  const Outcome full =
+      run_carya(folder, "solve a.mtx -o x.mtx --device cpu", "trap '' XFSZ; ulimit -f 2;");
+  CHECK(full.status == 2);
+  check_contains(full.err, "cannot write x.mtx");
+  CHECK(folder.read("x.mtx") == "precious");
+  CHECK(folder.files() == 4);
+  CHECK(run_carya(folder, "").status == 2);
+  CHECK(run_carya(folder, "--help").status == 0);
+}
+
+TEST_CASE("convert writes both triangles") {
+  const Scratch folder;
+  folder.write("a.mtx", matrix);
+  CHECK(run_carya(folder, "convert a.mtx a.mtx").status == 0);
+  CHECK(folder.read("a.mtx") ==
+        "%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 3\n1 2 1\n2 1 1\n2 2 2\n");
+}
+
+TEST_CASE("every instruction set passes the quick checks") {
+  const Scratch folder;
+  for (const std::string limit : {"avx2", "sse4", "portable"}) {
+    const Outcome run = run_carya(folder, "check --device cpu", "CARYA_CPU_SIMD=" + limit);
+    INFO(limit, '\n', run.out);
+    CHECK(run.status == 0);
+  }
+  check_contains(run_carya(folder, "devices", "CARYA_CPU_SIMD=portable").out, ", portable");
+  check_contains(run_carya(folder, "devices", "CARYA_CPU_SIMD=mmx").out, "CARYA_CPU_SIMD is 'mmx'");
+}
+
+TEST_SUITE_END;
+
+}  // namespace
+}  // namespace carya::test
