@@ -18,8 +18,9 @@ double seconds(const Work& work) {
 template <class Work>
 double median_seconds(const Work& work, int least, double budget) {
   std::vector<double> times;
-  for (double total = 0; std::ssize(times) < least || total < budget; total += times.back()) {
-    times.push_back(seconds(work));
+  double total = 0;
+  while (std::ssize(times) < least || total < budget) {
+    total += times.emplace_back(seconds(work));
   }
   std::ranges::sort(times);
   return times[times.size() / 2];

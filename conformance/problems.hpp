@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <carya/sparse.hpp>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
@@ -52,8 +53,8 @@ inline Edges random_graph(Index vertices, Index count, Random& random) {
 /// A Hermitian matrix from its lower triangle: first the diagonal, then a value for each edge.
 template <Scalar T>
 SparseMatrix<T> matrix_on(const Edges& edges, std::vector<T> values) {
-  std::vector<Index> row;
-  for (Index v = 0; v < edges.vertices; ++v) row.push_back(v);
+  std::vector<Index> row(edges.vertices);
+  std::iota(row.begin(), row.end(), 0);
   std::vector<Index> column = row;
   for (const auto& [i, j] : edges.list) {
     row.push_back(i);

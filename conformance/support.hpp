@@ -56,8 +56,9 @@ class Random {
   /// Each part is uniform in [-1, 1).
   template <Scalar T = double>
   T value() {
-    const double re = static_cast<double>(bits_() >> 11U) * 0x1p-52 - 1;
-    return make_scalar<T>(re, ComplexScalar<T> ? value<double>() : 0);
+    const auto part = [&] { return static_cast<double>(bits_() >> 11U) * 0x1p-52 - 1; };
+    const double re = part();
+    return make_scalar<T>(re, ComplexScalar<T> ? part() : 0);
   }
 
   template <Scalar T>

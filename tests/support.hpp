@@ -77,8 +77,8 @@ class Scratch {
 
   [[nodiscard]] std::string path(const std::string& name) const { return folder_ / name; }
   /// Returns the path.
-  std::string write(const std::string& name,
-                    const std::string& text) const;  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::string write(const std::string& name, const std::string& text) const;
   [[nodiscard]] std::string read(const std::string& name) const;
   [[nodiscard]] Index files() const;
 

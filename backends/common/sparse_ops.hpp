@@ -17,7 +17,7 @@ namespace carya::backend {
 template <int K>
 struct Maxima {
   static constexpr int size = K;
-  double value[K];  // NOLINT(modernize-avoid-c-arrays): std::array is not for device code.
+  double value[K];
 };
 
 /// The first of `count` positions to be flagged is the maximum of this.

@@ -22,6 +22,8 @@ namespace carya::backend::cpu::HWY_NAMESPACE {
 #include "cpu/simd/fronts.hpp"
 // clang-format on
 
+namespace {
+
 template <class T>
 constexpr Kernels<T> kernels_for() {
   return {symv_panel<T>,        multiply_rectangle<T, false>, multiply_rectangle<T, true>,
@@ -39,6 +41,7 @@ KernelSet make_kernel_set() {
            kernels_for<Complex<double>>()}};
 }
 
+}  // namespace
 }  // namespace carya::backend::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

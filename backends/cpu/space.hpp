@@ -20,7 +20,8 @@ class Space {
   [[nodiscard]] Kokkos::OpenMP get() const { return instance_.mapped(); }
 #else
   using Instance = Kokkos::Impl::OpenMPExec*;
-  [[nodiscard]] static Kokkos::OpenMP get() { return {}; }
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): as for Kokkos 4.
+  [[nodiscard]] Kokkos::OpenMP get() const { return {}; }
 #endif
   using Pool = std::multimap<int, Instance>;
 

@@ -123,8 +123,8 @@ void Plan::list_small_fronts(const Tree& tree) {
     if (tree.children(f).empty()) small_leaves.push_back(f);
     if (tree.parent[f] < 0 || fronts[tree.parent[f]].tier == tiled) small_downward.push_back(f);
   }
-  for (std::size_t next = 0; next < small_downward.size(); ++next) {
-    std::ranges::copy(tree.children(small_downward[next]), std::back_inserter(small_downward));
+  for (std::size_t next = 0; next < small_downward.size();) {
+    std::ranges::copy(tree.children(small_downward[next++]), std::back_inserter(small_downward));
   }
 }
 

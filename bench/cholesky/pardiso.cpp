@@ -42,7 +42,7 @@ class Pardiso final : public Contender {
   const Problem& problem_;
   std::vector<double> b_;
   std::vector<double> x_;
-  std::array<void*, 64> handle_{};
+  std::array<std::intptr_t, 64> handle_{};
   std::array<int, 64> settings_{};
 };
 

@@ -36,7 +36,7 @@ std::vector<Contender> contenders(const Device& device);
 
 /// A contender's `run` from a generic lambda.
 template <class Run>
-auto for_any_type(Run run) {
+auto for_any_type(const Run& run) {
   return [run](const AnySymv& call) { std::visit(run, call); };
 }
 

@@ -17,7 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// libcarya's own location, taken at load time: a relative name means nothing after a chdir.
-const fs::path module_folder = []() noexcept {  // NOLINT(bugprone-exception-escape)
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): only running out of memory could throw.
+const fs::path module_folder = []() noexcept {
   Dl_info module{};
   dladdr(&module_folder, &module);
   std::error_code ignored;

@@ -15,9 +15,8 @@ std::string_view without_plus(std::string_view word) {
 
 template <class Number>
 std::errc parse(std::string_view word, Number& value) {
-  const char* const end = word.data() + word.size();
-  const auto [stop, status] = std::from_chars(word.data(), end, value);
-  return stop == end ? status : std::errc::invalid_argument;
+  const auto [stop, status] = std::from_chars(word.data(), word.data() + word.size(), value);
+  return stop == word.data() + word.size() ? status : std::errc::invalid_argument;
 }
 
 }  // namespace

@@ -76,7 +76,7 @@ void sort_entries(Pattern& pattern, std::span<const Int> row, std::span<const In
   // Within one position the given values come first, in the caller's order.
   std::vector<std::uint64_t> keys(next.back());
   for_each_term([&](Int i, Int j, Int source) {
-    keys[next[i]++] = std::uint64_t(j) << 32U | static_cast<std::uint32_t>(source);
+    keys[next[i]++] = static_cast<std::uint64_t>(j) << 32U | static_cast<std::uint32_t>(source);
   });
 
   pattern.row_start.assign(1, 0);

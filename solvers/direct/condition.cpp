@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "instantiate.hpp"
 
@@ -27,10 +28,10 @@ Int largest_entry(const std::vector<T>& v) {
 template <Scalar T, class Apply>
 Condition estimate_norm(Int n, const Apply& apply) {
   constexpr int most_steps = 4;
-  constexpr double golden_ratio = 1.618033988749895;
+
   std::vector<T> v(n);
   for (Int i = 0; i < n; ++i)
-    v[i] = static_cast<Real<T>>(std::fmod((i + 1) * golden_ratio, 1.0) - 0.25);
+    v[i] = static_cast<Real<T>>(std::fmod((i + 1) * std::numbers::phi, 1.0) - 0.25);
   double size = one_norm(v);
   Condition best{0, 0};
   for (int step = 0; step < most_steps; ++step) {

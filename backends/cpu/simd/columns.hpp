@@ -94,7 +94,7 @@ HWY_INLINE void symv_columns(const SymvPanel<T>& panel, Index j) {
   Index i = Lower ? (j + 1) / S::width * S::width : 0;
   // Hardware prefetch loses each column at its end, so ask ahead, and on into the next columns.
   constexpr Index prefetch_bytes = 1536;
-  const Index bottom = round_up<Index>(Lower ? n : j + Count, S::width);
+  const auto bottom = round_up<Index>(Lower ? n : j + Count, S::width);
   const Index length = bottom - i;
   const Index distance = HWY_MIN(prefetch_bytes / Index{sizeof(T)}, length);
   const Index wrap = Count * panel.leading - length;
