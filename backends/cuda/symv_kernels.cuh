@@ -15,6 +15,14 @@ struct Symv {
   T alpha, beta;
   Block<const T> x;
   Block<T> y;
+
+  /// An entry of the whole matrix, from either triangle.
+  __device__ T entry(int i, int j) const {
+    const bool is_mirrored = is_lower ? j > i : j < i;
+    const T stored = a[is_mirrored ? i * leading + j : j * leading + i];
+    return is_hermitian && i == j ? from_real<T>(real(stored))
+                                  : conj_if(is_hermitian && is_mirrored, stored);
+  }
 };
 
 /// The cut of the matrix into tiles, and their partial results: for each column of tiles a vector
@@ -194,11 +202,9 @@ __global__ void __launch_bounds__(symv_direct_warps* warp_size) symv_direct(Symv
       is_column[k] = p.is_lower ? start > top : start + threads / Rows <= top;
       const int i = is_column[k] ? down : along;
       const int j = start + (is_column[k] ? down_start : along_start);
-      const bool is_mirrored = p.is_lower ? j > i : j < i;
       const bool exists = i < p.n && j < p.n;
-      a[k] = exists ? p.a[is_mirrored ? i * p.leading + j : j * p.leading + i] : T{};
+      a[k] = exists ? p.entry(i, j) : T{};
       x[k] = exists ? p.x(j) : T{};
-      if (p.is_hermitian) a[k] = i == j ? from_real<T>(real(a[k])) : conj_if(is_mirrored, a[k]);
     }
 #pragma unroll
     for (int k = 0; k < batch; ++k) {
@@ -219,7 +225,7 @@ __global__ void __launch_bounds__(symv_direct_warps* warp_size) symv_direct(Symv
   if (thread_index() >= Rows || along >= p.n) return;
   T sum{};
 #pragma unroll
-  for (int w = 0; w < symv_direct_warps; ++w) sum += by_warp[w][thread_index()];
+  for (const auto& sums : by_warp) sum += sums[thread_index()];
   scale_into(p.y(along), p.alpha, sum, p.beta);
 }
 
