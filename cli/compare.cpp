@@ -2,40 +2,67 @@
 #include <algorithm>
 #include <carya/error.hpp>
 #include <cstdio>
-#include <limits>
+#include <functional>
 
 #include "system.hpp"
 
 namespace carya::cli {
 namespace {
 
-struct Row {
-  Report report;
-  double difference;  ///< From the first device's solution.
+/// How far two solutions are apart, in the column where that is furthest.
+struct Gap {
+  double relative = 0;  ///< |x - y| / |x|
+  /// |A (x - y)| / (|A| |x| + |b|): the change to the system that would turn one into the other.
+  /// For least squares it is that of the normal equations.
+  double backward = 0;
 };
 
-/// The largest relative difference of a column, in the norm that weighs row i by sqrt(a_ii). That
-/// is the norm in which the condition number of the equilibrated matrix bounds Cholesky's error.
+struct Row {
+  Report report;
+  Gap gap;  ///< From the first device's solution.
+};
+
+template <class Values>
+double norm(const Values& values) {
+  double most = 0;
+  for (const auto& value : values) most = std::max<double>(most, std::abs(value));
+  return most;
+}
+
+/// Worked out here on the host, so that no backend vouches for itself.
 template <Scalar A, Scalar B>
-double difference(const SparseMatrix<A>& a, const HostMatrix<B>& x, const HostMatrix<B>& y) {
-  const std::vector<A> values = a.csr_values();
-  std::vector<double> weight(a.rows());
-  for (Index i = 0, e = 0; i < a.rows(); ++i) {
-    for (; e < a.pattern().row_start()[i + 1]; ++e) {
-      if (a.pattern().column()[e] == i) weight[i] = std::sqrt(std::abs(values[e]));
+Gap gap_between(const System<A, B>& system, const HostMatrix<B>& x, const HostMatrix<B>& y,
+                const Accuracy& accuracy) {
+  const std::vector<A> values = system.a.csr_values();
+  const auto for_entries = [&, start = system.a.pattern().row_start(),
+                            column = system.a.pattern().column()](const auto& visit) {
+    for (Index i = 0; i < system.a.rows(); ++i) {
+      for (Index e = start[i]; e < start[i + 1]; ++e) visit(i, column[e], values[e]);
     }
+  };
+  Gap gap;
+  for (Index c = 0; c < x.columns; ++c) {
+    const auto own = std::span(x.values).subspan(c * x.rows, x.rows);
+    std::vector<B> difference(x.rows);
+    std::ranges::transform(own, std::span(y.values).subspan(c * x.rows), difference.begin(),
+                           std::minus());
+    if (norm(difference) == 0) continue;
+    const double scale = accuracy.matrix_norm * norm(own) +
+                         norm(std::span(system.b.values).subspan(c * system.b.rows, system.b.rows));
+    std::vector<B> image(system.a.rows());
+    for_entries([&](Index i, Index j, A a) { image[i] += a * difference[j] / scale; });
+    std::vector<B> gradient(x.rows);
+    std::vector<double> column_sums(x.rows);
+    for_entries([&](Index i, Index j, A a) {
+      gradient[j] += conjugate(a) * image[i];
+      column_sums[j] += std::abs(a);
+    });
+    gap.relative = std::max(gap.relative, norm(difference) / norm(own));
+    gap.backward =
+        std::max(gap.backward,
+                 accuracy.least_squares_error ? norm(gradient) / norm(column_sums) : norm(image));
   }
-  double worst = 0;
-  for (Index first = 0; first < std::ssize(x.values); first += x.rows) {
-    double gap = 0;
-    double size = 0;
-    for (Index i = 0; i < x.rows; ++i) {
-      gap = std::max(gap, weight[i] * std::abs(x.values[first + i] - y.values[first + i]));
-      size = std::max(size, weight[i] * std::abs(x.values[first + i]));
-    }
-    if (gap > 0) worst = std::max(worst, gap / size);
-  }
-  return worst;
+  return gap;
 }
 
 void print_table(const std::vector<Row>& rows) {
@@ -46,7 +73,8 @@ void print_table(const std::vector<Row>& rows) {
     std::printf("%-8s %10.2f %10.2f %10.2f %10.2f %8.2fx %15.2e %11.2e\n", report.device.c_str(),
                 report.ms.start, report.ms.analyze, report.ms.factor, report.ms.solve,
                 numeric_ms(rows.front().report) / numeric_ms(report),
-                report.accuracy.backward_error, gap);
+                report.accuracy.least_squares_error.value_or(report.accuracy.backward_error),
+                gap.relative);
   }
   std::printf("Speed-up (of factor + solve) and difference are relative to %s.\n",
               rows.front().report.device.c_str());
@@ -78,7 +106,7 @@ int run_compare(const SolveArguments& arguments) {
       try {
         const auto [x, report] = solve(system.a, system.b, options);
         if (rows.empty()) first = x;
-        rows.push_back({report, difference(system.a, first, x)});
+        rows.push_back({report, gap_between(system, first, x, report.accuracy)});
       } catch (const Unsupported& error) {
         skipped.push_back({device.id, error.what()});
       } catch (const NumericalError& error) {
@@ -91,15 +119,13 @@ int run_compare(const SolveArguments& arguments) {
     for (const auto& [name, reason] : skipped)
       std::printf("%s is skipped: %s\n", name.c_str(), reason.c_str());
 
-    // Each solution is within about the condition number times its backward error, which
-    // refinement holds to 16 epsilon; the estimate of the condition number may be low by 3 or so.
-    constexpr double roundings = 2 * 16 * 3;
-    const double condition = rows.front().report.condition;
-    const double allowed = roundings * condition * std::numeric_limits<double>::epsilon();
-    std::printf("With a condition number of about %.1e, rounding explains a difference of %.1e.\n",
-                condition, allowed);
-    const Row worst = std::ranges::max(rows, {}, &Row::difference);
-    if (worst.difference > allowed) {
+    const Row worst = std::ranges::max(rows, {}, [](const Row& row) { return row.gap.backward; });
+    const double allowed = rows.front().report.accuracy.tolerance + worst.report.accuracy.tolerance;
+    std::printf(
+        "The condition number is about %.1e. The difference is that of a relative change of %.1e "
+        "to the system;\nrounding explains up to %.1e.\n",
+        rows.front().report.condition, worst.gap.backward, allowed);
+    if (worst.gap.backward > allowed) {
       throw NumericalError("the solution on " + worst.report.device +
                            " differs by more than rounding explains");
     }

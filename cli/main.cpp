@@ -35,9 +35,12 @@ void add_system_options(CLI::App& command, SolveArguments& arguments) {
   command.add_option("matrix", arguments.matrix, "A, as a Matrix Market file")->required();
   command.add_option("--rhs", arguments.rhs, "The right-hand sides (default: all ones)")
       ->check(not_empty());
-  add_choice(command, "--method", arguments.options.method, Method::cholesky, "The factorization");
+  add_choice(command, "--method", arguments.options.method, Method::qr, "The factorization");
   add_choice(command, "--ordering", arguments.options.ordering, Ordering::nd,
              "The fill-reducing ordering");
+  command.add_option_function<double>(
+      "--singular-tol", [&](double value) { arguments.options.factor.singular_tolerance = value; },
+      "Count a scaled pivot up to this as zero (default: judge by the condition number)");
   command
       .add_option("--threads", arguments.options.threads, "The CPU's threads (default: OpenMP's)")
       ->check(CLI::Range(1, INT_MAX).description(""));

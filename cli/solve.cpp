@@ -13,38 +13,41 @@ struct Summary {
   Index rhs_columns;
   double read_ms;
   Report report;
-
-  /// Cholesky has checked the values, whatever the file declared.
-  [[nodiscard]] const char* symmetry() const {
-    return to_string(is_complex ? Symmetry::hermitian : Symmetry::symmetric);
-  }
 };
 
 void print_json(const Summary& summary) {
   const Report& report = summary.report;
-  const nlohmann::ordered_json object{{"device", report.device},
-                                      {"method", to_string(report.method)},
-                                      {"ordering", to_string(report.ordering)},
-                                      {"rows", summary.pattern.rows()},
-                                      {"cols", summary.pattern.columns()},
-                                      {"nnz", summary.pattern.entries()},
-                                      {"field", summary.is_complex ? "complex" : "real"},
-                                      {"symmetry", summary.symmetry()},
-                                      {"rhs_cols", summary.rhs_columns},
-                                      {"factor_nnz", report.factor_entries},
-                                      {"flops", report.flops},
-                                      {"residual_norm", report.accuracy.residual_norm},
-                                      {"matrix_norm", report.accuracy.matrix_norm},
-                                      {"solution_norm", report.accuracy.solution_norm},
-                                      {"rhs_norm", report.accuracy.rhs_norm},
-                                      {"backward_error", report.accuracy.backward_error},
-                                      {"refinements", report.accuracy.refinements},
-                                      {"ms",
-                                       {{"read", summary.read_ms},
-                                        {"start", report.ms.start},
-                                        {"analyze", report.ms.analyze},
-                                        {"factor", report.ms.factor},
-                                        {"solve", report.ms.solve}}}};
+  nlohmann::ordered_json object{{"device", report.device},
+                                {"method", to_string(report.method)},
+                                {"ordering", to_string(report.ordering)},
+                                {"rows", summary.pattern.rows()},
+                                {"cols", summary.pattern.columns()},
+                                {"nnz", summary.pattern.entries()},
+                                {"field", summary.is_complex ? "complex" : "real"},
+                                {"symmetry", to_string(report.symmetry)},
+                                {"rhs_cols", summary.rhs_columns},
+                                {"factor_nnz", report.factor_entries},
+                                {"flops", report.flops},
+                                {"rank", report.status.rank},
+                                {"replans", report.status.replans},
+                                {"residual_norm", report.accuracy.residual_norm},
+                                {"matrix_norm", report.accuracy.matrix_norm},
+                                {"solution_norm", report.accuracy.solution_norm},
+                                {"rhs_norm", report.accuracy.rhs_norm},
+                                {"backward_error", report.accuracy.backward_error},
+                                {"refinements", report.accuracy.refinements},
+                                {"ms",
+                                 {{"read", summary.read_ms},
+                                  {"start", report.ms.start},
+                                  {"analyze", report.ms.analyze},
+                                  {"factor", report.ms.factor},
+                                  {"solve", report.ms.solve}}}};
+  if (const auto& inertia = report.status.inertia) {
+    object["inertia"] = {
+        {"positive", inertia->positive}, {"negative", inertia->negative}, {"zero", inertia->zero}};
+  }
+  if (const auto& error = report.accuracy.least_squares_error)
+    object["least_squares_error"] = *error;
   std::puts(object.dump().c_str());
 }
 
@@ -53,18 +56,25 @@ void print_text(const Summary& summary) {
   const Accuracy& accuracy = report.accuracy;
   std::printf("matrix    %ld x %ld, %ld entries, %s %s\n", summary.pattern.rows(),
               summary.pattern.columns(), summary.pattern.entries(),
-              summary.is_complex ? "complex" : "real", summary.symmetry());
+              summary.is_complex ? "complex" : "real", to_string(report.symmetry));
   std::printf("solver    %s on %s, ordering %s, %ld entries in the factor\n",
               to_string(report.method), report.device.c_str(), to_string(report.ordering),
               report.factor_entries);
+  if (report.method == Method::qr) std::printf("rank      %ld\n", report.status.rank);
+  if (const auto& inertia = report.status.inertia; inertia && report.method == Method::ldlt) {
+    std::printf("inertia   %ld positive, %ld negative, %ld zero\n", inertia->positive,
+                inertia->negative, inertia->zero);
+  }
   std::printf("time, ms  read %.2f, start %.2f, analyze %.2f, factor %.2f, solve %.2f\n",
               summary.read_ms, report.ms.start, report.ms.analyze, report.ms.factor,
               report.ms.solve);
   std::printf("norms     |b-Ax| = %.3e, |A| = %.6g, |x| = %.6g, |b| = %.6g\n",
               accuracy.residual_norm, accuracy.matrix_norm, accuracy.solution_norm,
               accuracy.rhs_norm);
-  std::printf("backward error %.3e, refinement steps %d", accuracy.backward_error,
-              accuracy.refinements);
+  std::printf("backward error %.3e", accuracy.backward_error);
+  if (accuracy.least_squares_error)
+    std::printf(", least-squares error %.3e", *accuracy.least_squares_error);
+  std::printf(", refinement steps %d", accuracy.refinements);
   if (summary.rhs_columns > 1)
     std::printf(" (the worst of %ld right-hand sides)", summary.rhs_columns);
   std::puts("");

@@ -1,3 +1,4 @@
-add_library(carya_conformance STATIC cholesky_checks.cpp checks.cpp memory_checks.cpp symv_checks.cpp)
+add_library(carya_conformance STATIC
+  checks.cpp cholesky_checks.cpp memory_checks.cpp pivoting_checks.cpp qr_checks.cpp symv_checks.cpp)
 target_include_directories(carya_conformance PUBLIC .)
 target_link_libraries(carya_conformance PUBLIC carya::carya)

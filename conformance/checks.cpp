@@ -14,6 +14,8 @@ std::vector<Check> all_checks() {
   add_memory_checks(checks);
   add_symv_checks(checks);
   add_cholesky_checks(checks);
+  add_pivoting_checks(checks);
+  add_qr_checks(checks);
   return checks;
 }
 

@@ -1,20 +1,10 @@
-// Sparse Cholesky. The bare sweeps are checked too, because refinement would hide their faults.
+// Sparse Cholesky.
 #include <carya/error.hpp>
-#include <carya/factorization.hpp>
 
-#include "checks.hpp"
-#include "problems.hpp"
+#include "factor_support.hpp"
 
 namespace carya::conformance {
 namespace {
-
-template <Scalar T>
-std::vector<T> sweep(Cholesky<T>& cholesky, const std::vector<T>& b) {
-  const Index n = cholesky.analysis().pattern().rows();
-  const Matrix<T> x(cholesky.device(), n, std::ssize(b) / n, b);
-  cholesky.apply(x, x);
-  return x.download();
-}
 
 /// Gaussian elimination on a dense copy, in higher precision.
 template <Scalar T>
@@ -62,32 +52,6 @@ void check_against_reference(const Device& device, Depth depth) {
   }
 }
 
-struct Shape {
-  std::string name;
-  Edges edges;
-  Ordering ordering;
-};
-
-/// Trees and fronts of every kind, with sizes on both sides of the backends' tiles.
-std::vector<Shape> shapes(Depth depth, Random& random) {
-  std::vector<Shape> list{{"diagonal", {300}, Ordering::automatic},
-                          {"path", grid(3000, 1), Ordering::none},
-                          {"band", grid(110, 9), Ordering::none},
-                          {"2-D grid", grid(61, 47), Ordering::nd},
-                          {"3-D grid", grid(13, 14, 15), Ordering::nd},
-                          {"star", Edges{500}.with_dense_rows(1), Ordering::amd},
-                          {"arrow", grid(20, 20).with_dense_rows(110), Ordering::amd},
-                          {"random", random_graph(1200, 3000, random), Ordering::amd}};
-  for (const Index n : {1, 28, 41, 64, 65, 97, 128, 193, 390}) {
-    list.push_back({"dense " + std::to_string(n), Edges{}.with_dense_rows(n), Ordering::none});
-  }
-  if (depth == Depth::quick) return list;
-  list.push_back({"large 2-D grid", grid(203, 190), Ordering::amd});
-  list.push_back({"large 3-D grid", grid(27, 26, 25), Ordering::nd});
-  list.push_back({"3-D band", grid(15, 16, 17), Ordering::rcm});
-  return list;
-}
-
 template <Scalar T>
 void check_shapes(const Device& device, Depth depth) {
   Random random(5);
@@ -105,31 +69,13 @@ void check_shapes(const Device& device, Depth depth) {
   }
 }
 
-/// The bits depend neither on the run, the threads, earlier values, nor the other columns.
 template <Scalar T>
 void check_same_bits(const Device& device, Depth depth) {
   Random random(6);
   const Edges edges = depth == Depth::full ? grid(22, 23, 21) : grid(14, 13, 12);
   const auto a = dominant<T>(edges, random);
-  const auto other = dominant<T>(edges, random);
-  const std::vector<T> b = random.values<T>(a.rows() * 19);
-  const Analysis analysis(a.pattern(), {Ordering::nd});
-  Cholesky<T> first(device, analysis, a);
-  const std::vector<T> expected = sweep(first, b);
-  require(backward_error(a, expected, b) <= 32 * epsilon<T>,
-          "19 right-hand sides are solved wrongly");
-  require(same_bits(sweep(first, {b.end() - a.rows(), b.end()}),
-                    {expected.end() - a.rows(), expected.end()}),
-          "a column solved alone has other bits");
-  const Device own = Device::open(device.info().id);
-  own.set_threads(1);
-  Cholesky<T> cholesky(own, analysis);
-  for (const int threads : {1, 2, 3, 16, 2}) {
-    own.set_threads(threads);
-    cholesky.refactor(other);
-    cholesky.refactor(a.values());
-    require(same_bits(sweep(cholesky, b), expected), "the bits differ with ", threads, " threads");
-  }
+  require_same_bits(device, Analysis(Method::cholesky, a, {Ordering::nd}), a,
+                    dominant<T>(edges, random));
 }
 
 template <Scalar T>

@@ -1,4 +1,4 @@
-// Seeded positive definite matrices, and an independent measure of a solution's error.
+// Seeded matrices, and an independent measure of a solution's error.
 #pragma once
 
 #include <algorithm>
@@ -85,30 +85,137 @@ SparseMatrix<T> dominant(const Edges& edges, Random& random, double margin = 0.0
   return matrix_on(edges, std::move(values));
 }
 
-/// The largest |b - A x|_i / (|A_i| |x| + |b_i|) over the rows and columns, in higher precision.
-/// It bounds the normwise backward error, and is NaN if x holds one.
+/// A matrix in the making, 0-based.
 template <Scalar T>
-double backward_error(const SparseMatrix<T>& a, const std::vector<T>& x, const std::vector<T>& b) {
+struct Triplets {
+  Index rows = 0;
+  Index columns = 0;
+  std::vector<Index> row{};
+  std::vector<Index> column{};
+  std::vector<T> values{};
+
+  void add(Index i, Index j, T value) {
+    row.push_back(i);
+    column.push_back(j);
+    values.push_back(value);
+  }
+
+  [[nodiscard]] SparseMatrix<T> matrix(Symmetry symmetry = Symmetry::general) const {
+    return {SparsePattern::coo(rows, columns, row, column, {symmetry}), values};
+  }
+};
+
+/// Calls visit(i, j, value) for each entry of the whole matrix.
+template <Scalar T, class Visit>
+void for_entries(const SparseMatrix<T>& a, const Visit& visit) {
   const std::vector<T> values = a.csr_values();
   const auto start = a.pattern().row_start();
   const auto column = a.pattern().column();
-  double worst = 0;
-  for (Index first = 0; first < std::ssize(b); first += a.rows()) {
-    double size = 0;
-    for (Index i = 0; i < a.rows(); ++i) size = std::max<double>(size, std::abs(x[first + i]));
+  for (Index i = 0; i < a.rows(); ++i) {
+    for (Index e = start[i]; e < start[i + 1]; ++e) visit(i, Index{column[e]}, values[e]);
+  }
+}
+
+template <Scalar T>
+SparseMatrix<T> transposed(const SparseMatrix<T>& a, bool conjugated) {
+  Triplets<T> result{a.columns(), a.rows()};
+  for_entries(a, [&](Index i, Index j, T value) {
+    result.add(j, i, conjugated ? conjugate(value) : value);
+  });
+  return result.matrix();
+}
+
+/// A well-conditioned unsymmetric matrix on a graph, whose large entries are not on the diagonal:
+/// some neighbouring rows of a dominant matrix have changed places.
+template <Scalar T>
+Triplets<T> unsymmetric(const Edges& edges, Random& random, bool exchanges_rows = true) {
+  std::vector<Index> place(edges.vertices);
+  std::iota(place.begin(), place.end(), 0);
+  for (std::size_t e = 0; e < edges.list.size() && exchanges_rows; e += 3) {
+    const auto [i, j] = edges.list[e];
+    if (place[i] == i && place[j] == j) std::swap(place[i], place[j]);
+  }
+  Triplets<T> result{edges.vertices, edges.vertices};
+  std::vector<double> sums(edges.vertices, 0.1);
+  const auto add = [&](Index i, Index j) {
+    result.add(place[i], j, random.value<T>());
+    sums[i] += 1.1 * std::abs(result.values.back());
+  };
+  for (const auto& [i, j] : edges.list) {
+    add(i, j);
+    if ((i + 2 * j) % 5 != 0) add(j, i);
+  }
+  for (Index v = 0; v < edges.vertices; ++v)
+    result.add(place[v], v, make_scalar<T>(v % 3 == 0 ? -sums[v] : sums[v], 0.1));
+  return result;
+}
+
+/// The lower triangle of [H B^H; B 0], with the constraints first, so that the natural order fails
+/// at once. H is positive definite and B has full rank, so there are `constraints` negative
+/// eigenvalues.
+template <Scalar T>
+Triplets<T> saddle_point(const Edges& edges, Index constraints, Random& random) {
+  const Index n = edges.vertices;
+  Triplets<T> result{n + constraints, n + constraints};
+  for_entries(dominant<T>(edges, random, 0.5), [&](Index i, Index j, T value) {
+    if (i >= j) result.add(constraints + i, constraints + j, value);
+  });
+  for (Index c = 0; c < constraints; ++c) {
+    const Index v = c * n / constraints;
+    result.add(constraints + v, c, make_scalar<T>(3, 1));
+    if (v + 1 < n) result.add(constraints + v + 1, c, random.value<T>());
+  }
+  return result;
+}
+
+struct Errors {
+  /// The largest |b - A x|_i / (|A_i| |x| + |b_i|). It bounds the normwise backward error.
+  double by_row = 0;
+  /// |A^H (b - A x)| / (|A^H| (|A| |x| + |b|)).
+  double least_squares = 0;
+};
+
+/// The worst over the columns, in higher precision. Infinite if x holds a NaN.
+template <Scalar T>
+Errors errors_of(const SparseMatrix<T>& a, const std::vector<T>& x, const std::vector<T>& b) {
+  const auto raise = [](double& worst, long double error, long double scale) {
+    if (error != 0)
+      worst = std::isnan(error / scale) ? HUGE_VAL
+                                        : std::max(worst, static_cast<double>(error / scale));
+  };
+  Errors worst;
+  for (Index c = 0; c * a.rows() < std::ssize(b); ++c) {
+    const auto own_x = std::span(x).subspan(c * a.columns(), a.columns());
+    const auto own_b = std::span(b).subspan(c * a.rows(), a.rows());
+    std::vector<Wide<T>> residual(own_b.begin(), own_b.end());
+    std::vector<long double> row_sums(a.rows());
+    for_entries(a, [&](Index i, Index j, T value) {
+      residual[i] -= Wide<T>(value) * Wide<T>(own_x[j]);
+      row_sums[i] += std::abs(value);
+    });
+    long double x_size = 0;
+    long double b_size = 0;
+    for (const T& value : own_x) x_size = std::max<long double>(x_size, std::abs(value));
     for (Index i = 0; i < a.rows(); ++i) {
-      Wide<T> residual = b[first + i];
-      double scale = std::abs(b[first + i]);
-      for (Index e = start[i]; e < start[i + 1]; ++e) {
-        residual -= Wide<T>(values[e]) * Wide<T>(x[first + column[e]]);
-        scale += std::abs(values[e]) * size;
-      }
-      const auto error = static_cast<double>(std::abs(residual));
-      if (std::isnan(error)) return error;
-      if (error > 0) worst = std::max(worst, error / scale);
+      raise(worst.by_row, std::abs(residual[i]), row_sums[i] * x_size + std::abs(own_b[i]));
+      b_size = std::max<long double>(b_size, std::abs(own_b[i]));
     }
+    std::vector<Wide<T>> gradient(a.columns());
+    std::vector<long double> column_sums(a.columns() + 1);
+    for_entries(a, [&](Index i, Index j, T value) {
+      gradient[j] += Wide<T>(conjugate(value)) * residual[i];
+      column_sums[j] += std::abs(value);
+    });
+    const long double scale =
+        std::ranges::max(column_sums) * (std::ranges::max(row_sums) * x_size + b_size);
+    for (const Wide<T>& value : gradient) raise(worst.least_squares, std::abs(value), scale);
   }
   return worst;
+}
+
+template <Scalar T>
+double backward_error(const SparseMatrix<T>& a, const std::vector<T>& x, const std::vector<T>& b) {
+  return errors_of(a, x, b).by_row;
 }
 
 }  // namespace carya::conformance

@@ -26,7 +26,8 @@ Index count_fill(const Edges& edges, const std::vector<Index>& order) {
 }
 
 Index fill(const Edges& edges, const AnalysisOptions& options) {
-  return Analysis(laplacian<double>(edges, 1).pattern(), options).factor_entries();
+  return Analysis(Method::cholesky, laplacian<double>(edges, 1).pattern(), options)
+      .factor_entries();
 }
 
 TEST_SUITE_BEGIN("host");
@@ -38,7 +39,7 @@ TEST_CASE("the count of the factor's entries is exact") {
     const Edges edges = random_graph(n, random.below(3 * n), random);
     const std::vector<Index> given = random.permutation(n);
     CHECK(fill(edges, {.permutation = given}) == count_fill(edges, given));
-    const Analysis analysis(laplacian<double>(edges, 1).pattern(),
+    const Analysis analysis(Method::cholesky, laplacian<double>(edges, 1).pattern(),
                             {static_cast<Ordering>(trial % 5)});
     REQUIRE(std::ranges::is_permutation(analysis.permutation(), given));
     CHECK(analysis.factor_entries() == count_fill(edges, analysis.permutation()));
@@ -55,20 +56,23 @@ TEST_CASE("each ordering does what it is for") {
   CHECK(fill(Edges{999}.with_dense_rows(1), {Ordering::amd}) == 1999);
   const Edges cube = grid(24, 24, 24);
   CHECK(fill(cube, {Ordering::nd}) < fill(cube, {Ordering::amd}));
-  CHECK(Analysis(laplacian<double>(cube, 6).pattern()).ordering() == Ordering::nd);
-  CHECK(Analysis(laplacian<double>(grid(9, 9), 4).pattern()).ordering() == Ordering::amd);
+  CHECK(Analysis(Method::cholesky, laplacian<double>(cube, 6).pattern()).ordering() ==
+        Ordering::nd);
+  CHECK(Analysis(Method::cholesky, laplacian<double>(grid(9, 9), 4).pattern()).ordering() ==
+        Ordering::amd);
 }
 
 TEST_CASE("the caller's permutation is used, in the pattern's base") {
   const auto a =
       entries(3, 3, {{1, 1, 4}, {2, 1, 1}, {3, 1, 1}, {2, 2, 2}, {3, 3, 2}}, Symmetry::symmetric);
-  CHECK(Analysis(a.pattern(), {.permutation = {1, 2, 3}}).factor_entries() == 6);
+  CHECK(Analysis(Method::cholesky, a.pattern(), {.permutation = {1, 2, 3}}).factor_entries() == 6);
   Cholesky cholesky(Device::open("cpu"), a, {.permutation = {3, 2, 1}});
   CHECK(cholesky.analysis().ordering() == Ordering::given);
   CHECK(cholesky.analysis().factor_entries() == 5);
   check_close(solution(cholesky, {9, 5, 7}), {1, 2, 3});
   const auto refused = [&](const AnalysisOptions& options) {
-    return failure<InvalidArgument>([&] { const Analysis analysis(a.pattern(), options); });
+    return failure<InvalidArgument>(
+        [&] { const Analysis analysis(Method::cholesky, a.pattern(), options); });
   };
   check_contains(refused({.permutation = {0, 1, 2}}), "outside 1..3");
   check_contains(refused({.permutation = {1, 2, 2}}), "2 twice");

@@ -1,4 +1,4 @@
-// The group "fronts" over a backend's class template Cholesky<T>, and the verdict on its pivots.
+// The group "fronts" over a backend's factorization classes, and the verdict on Cholesky's pivots.
 #pragma once
 
 #include <carya/backend.h>
@@ -14,9 +14,13 @@ struct carya_factors {  // NOLINT(readability-identifier-naming): the C interfac
   carya_factors& operator=(const carya_factors&) = delete;
   virtual ~carya_factors() = default;
 
-  virtual carya_factor_status factor(const void* values) = 0;
-  virtual void forward(const carya_block& x) = 0;
-  virtual void backward(const carya_block& x) = 0;
+  virtual carya_factor_status factor(const void* values, const carya_pivoting& pivoting) = 0;
+  virtual void forward(carya_mode mode, const carya_block& x) = 0;
+  virtual void backward(carya_mode mode, const carya_block& x) = 0;
+  virtual void pivots(void* values, std::int32_t* rows) = 0;
+  virtual void export_r(carya_row_sink /*sink*/, void* /*context*/) {
+    throw carya::backend::Failure(CARYA_UNSUPPORTED, "only QR has a factor R");
+  }
 };
 
 namespace carya::backend {
@@ -32,7 +36,7 @@ struct JudgePivot {
 
   CARYA_SHARED Maxima<2> operator()(Index i, Index /*column*/) const {
     const double inverse = inverse_root[i];
-    if (!(inverse > 0 && inverse < HUGE_VAL) || diagonal_entry[i] < 0) {
+    if (!(inverse > 0 && inverse < HUGE_VAL)) {
       return {{earliness(true, i, order), 0}};
     }
     return {{0, modulus(real(values[diagonal_entry[i]]) * inverse * inverse)}};
@@ -56,22 +60,59 @@ carya_factor_status judge_pivots(carya_queue* queue, const JudgePivot<T>& judge)
   const double* const found = executor.fetch(2);
   const std::int32_t failed = first_flagged(found[0], judge.order);
   return {.failed_pivot = failed,
-          .positive = failed < 0 ? static_cast<std::int32_t>(judge.order) : failed,
+          .rank = failed < 0 ? static_cast<std::int32_t>(judge.order) : failed,
           .negative = 0,
+          .replans = 0,
           .smallest_pivot = 1 / found[1]};
 }
 
-/// A Scope is made from the queue and lives for the length of each call.
-template <template <class> class Cholesky, class Scope>
+/// carya_front_ops::pivots from a host copy of the inverse roots.
+template <class T>
+void cholesky_pivots(std::span<const Real<T>> inverse_root, void* values, std::int32_t* rows) {
+  for (std::int32_t i = 0; i < std::ssize(inverse_root); ++i) {
+    const Real<T> root = 1 / inverse_root[i];
+    const T pivot = from_real<T>(root * root);
+    std::memcpy(static_cast<std::byte*>(values) + i * sizeof pivot, &pivot, sizeof pivot);
+    rows[i] = i;
+  }
+}
+
+/// What a backend has for one kind of factorization and one scalar type.
+struct Maker {
+  Index (*bytes)(carya_queue*, const Tree&, carya_method);
+  carya_factors* (*make)(carya_queue*, const Tree&, carya_method);
+};
+
+template <template <class> class Factors>
+Maker maker_of(carya_scalar type) {
+  Maker maker{};
+  with_scalar(type, [&]<class T>() {
+    maker = {Factors<T>::bytes,
+             [](carya_queue* queue, const Tree& tree, carya_method method) -> carya_factors* {
+               return new Factors<T>(queue, tree, method);
+             }};
+  });
+  return maker;
+}
+
+/// `cholesky` and `pivoted` give the Maker for a scalar type. A Scope is made from the queue and
+/// lives for the length of each call.
+template <auto cholesky, auto pivoted, class Scope>
 class FrontOps {
+  static Maker maker(const carya_factor_request& request) {
+    if (request.batch != 1)
+      throw Failure(CARYA_UNSUPPORTED, "this backend factors one matrix at a time");
+    return request.method == CARYA_CHOLESKY ? cholesky(request.type) : pivoted(request.type);
+  }
+
+  static void measure(carya_queue* queue, const carya_factor_request* request, Index* bytes) {
+    *bytes = maker(*request).bytes(queue, Tree{*request->tree}, request->method);
+  }
+
   static void create(carya_queue* queue, const carya_factor_request* request,
                      carya_factors** factors) {
-    if (request->method != CARYA_CHOLESKY || request->batch != 1) {
-      throw Failure(CARYA_UNSUPPORTED, "this backend factors one matrix at a time, by Cholesky");
-    }
     [[maybe_unused]] const Scope scope(queue);
-    with_scalar(request->type,
-                [&]<class T>() { *factors = new Cholesky<T>(queue, Tree{*request->tree}); });
+    *factors = maker(*request).make(queue, Tree{*request->tree}, request->method);
   }
 
   static void destroy(carya_queue* queue, carya_factors* factors) {
@@ -80,25 +121,38 @@ class FrontOps {
   }
 
   static void factor(carya_queue* queue, carya_factors* factors, const void* values,
-                     carya_factor_status* status) {
+                     const carya_pivoting* pivoting, carya_factor_status* status) {
     [[maybe_unused]] const Scope scope(queue);
-    *status = factors->factor(values);
+    *status = factors->factor(values, *pivoting);
   }
 
   template <auto sweep>
   static void solve(carya_queue* queue, carya_factors* factors, carya_mode mode,
                     const carya_block* x) {
-    // A Hermitian matrix is its own conjugate transpose.
-    if (mode == CARYA_TRANSPOSED)
-      throw Failure(CARYA_UNSUPPORTED, "Cholesky has no transposed solve");
     [[maybe_unused]] const Scope scope(queue);
-    (factors->*sweep)(*x);
+    (factors->*sweep)(mode, *x);
+  }
+
+  static void pivots(carya_queue* queue, carya_factors* factors, void* values, std::int32_t* rows) {
+    [[maybe_unused]] const Scope scope(queue);
+    factors->pivots(values, rows);
+  }
+
+  static void export_r(carya_queue* queue, carya_factors* factors, carya_row_sink sink,
+                       void* context) {
+    [[maybe_unused]] const Scope scope(queue);
+    factors->export_r(sink, context);
   }
 
  public:
-  static constexpr carya_front_ops table{entry<create>, destroy, entry<factor>,
+  static constexpr carya_front_ops table{entry<measure>,
+                                         entry<create>,
+                                         destroy,
+                                         entry<factor>,
                                          entry<solve<&carya_factors::forward>>,
-                                         entry<solve<&carya_factors::backward>>};
+                                         entry<solve<&carya_factors::backward>>,
+                                         entry<pivots>,
+                                         entry<export_r>};
 };
 
 }  // namespace carya::backend

@@ -8,11 +8,14 @@
 #include <cstdint>
 #include <type_traits>
 
+// CARYA_SHARED code runs on the host and the device, CARYA_KERNEL code on the device alone.
 #ifdef __CUDACC__
 #define CARYA_SHARED __host__ __device__
+#define CARYA_KERNEL __device__
 #define CARYA_COMPLEX_ALIGNMENT(R) (2 * sizeof(R))  // So that one instruction loads both parts.
 #else
 #define CARYA_SHARED
+#define CARYA_KERNEL
 #define CARYA_COMPLEX_ALIGNMENT(R) sizeof(R)
 #endif
 
@@ -38,7 +41,7 @@ struct alignas(CARYA_COMPLEX_ALIGNMENT(R)) Complex {
 };
 
 template <class T>
-constexpr bool is_complex = !std::is_floating_point_v<T>;
+constexpr bool is_complex = !std::is_arithmetic_v<T>;
 
 template <class T>
 CARYA_SHARED auto real(T a) {
@@ -93,6 +96,54 @@ CARYA_SHARED double modulus(T a) {
     size = square < safe && square > 1 / safe ? std::sqrt(square) : std::hypot(size, im);
   }
   return size <= HUGE_VAL ? size : HUGE_VAL;
+}
+
+/// |re| + |im|: a cheap size for choosing pivots.
+template <class T>
+CARYA_SHARED Real<T> magnitude(T a) {
+  if constexpr (is_complex<T>) {
+    return std::fabs(a.re) + std::fabs(a.im);
+  } else {
+    return std::fabs(a);
+  }
+}
+
+template <class T>
+CARYA_SHARED T reciprocal(T a) {
+  if constexpr (is_complex<T>) {
+    const Real<T> shrink = 1 / magnitude(a);
+    a = a * shrink;
+    return conj(a) * (shrink / (a.re * a.re + a.im * a.im));
+  } else {
+    return 1 / a;
+  }
+}
+
+/// a times a factor that may be outside the range of T.
+template <class T>
+CARYA_SHARED T scaled(T a, double factor) {
+  if constexpr (is_complex<T>) {
+    return {scaled(a.re, factor), scaled(a.im, factor)};
+  } else {
+    return static_cast<T>(a * factor);
+  }
+}
+
+template <class Number>
+CARYA_SHARED constexpr Number lesser(Number a, Number b) {
+  return b < a ? b : a;
+}
+
+template <class Number>
+CARYA_SHARED constexpr Number greater(Number a, Number b) {
+  return b > a ? b : a;
+}
+
+template <class Item>
+CARYA_SHARED void exchange(Item& a, Item& b) {
+  const Item kept = a;
+  a = b;
+  b = kept;
 }
 
 /// alpha a + beta y, where y is not read if beta is 0.

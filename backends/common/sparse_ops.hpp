@@ -61,30 +61,62 @@ struct InspectRow {
   double tolerance;
   double* row_norms;
 
-  CARYA_SHARED Maxima<3> operator()(Index i, Index /*column*/) const {
+  CARYA_SHARED static void widen(double& gap, T a, T b) {
+    if (!(a == b)) gap = std::fmax(gap, modulus(a - b));
+  }
+
+  CARYA_SHARED Maxima<4> operator()(Index i, Index /*column*/) const {
     const auto* const values = static_cast<const T*>(a.values);
     double norm = 0;
-    double asymmetry = 0;
+    double hermitian_gap = 0;
+    double symmetric_gap = 0;
     for (Index e = a.row_start[i]; e < a.row_start[i + 1]; ++e) {
       norm += modulus(values[e]);
-      const T gap = values[e] - (mirror[e] < 0 ? T{} : conj(values[mirror[e]]));
-      if (!(gap == T{})) asymmetry = std::fmax(asymmetry, modulus(gap));
+      if (mirror == nullptr) continue;
+      widen(hermitian_gap, values[e], conj(values[mirror[e]]));
+      widen(symmetric_gap, values[e], values[mirror[e]]);
     }
     row_norms[i] = norm;
     return {{norm, earliness(norm == HUGE_VAL, i, a.rows),
-             earliness(asymmetry > tolerance * norm, i, a.rows)}};
+             earliness(hermitian_gap > tolerance * norm, i, a.rows),
+             earliness(symmetric_gap > tolerance * norm, i, a.rows)}};
+  }
+};
+
+CARYA_SHARED inline double factor_at(const double* scale, Index i) {
+  return scale == nullptr ? 1 : scale[i];
+}
+
+template <class T>
+struct ScaleRow {
+  carya_csr a;
+  carya_scaling by;
+  T* result;
+
+  CARYA_SHARED void operator()(Index i, Index /*column*/) const {
+    for (Index e = a.row_start[i]; e < a.row_start[i + 1]; ++e) {
+      T value = static_cast<const T*>(a.values)[e];
+      if (by.shift != nullptr && a.column[e] == i)
+        value += from_real<T>(static_cast<Real<T>>(by.shift[i]));
+      result[e] = scaled(value, factor_at(by.row, i) * factor_at(by.column, a.column[e]));
+    }
   }
 };
 
 template <class T>
 struct GatherEntry {
-  const std::int32_t* index;
   Block<const T> from;
   Block<T> to;
-  bool accumulate;
+  const std::int32_t* index;
+  const double* from_scale;
+  const double* to_scale;
+  double factor;
+  bool conjugate, accumulate;
 
   CARYA_SHARED void operator()(Index i, Index j) const {
-    const T value = from(index == nullptr ? i : index[i], j);
+    const Index source = index == nullptr ? i : index[i];
+    const T value = scaled(conj_if(conjugate, from(source, j)),
+                           factor_at(from_scale, source) * factor_at(to_scale, i) * factor);
     to(i, j) = accumulate ? to(i, j) + value : value;
   }
 };
@@ -92,9 +124,11 @@ struct GatherEntry {
 template <class T>
 struct VectorNorms {
   Block<const T> r, x, b;
+  Index equations, unknowns;
 
   CARYA_SHARED Maxima<3> operator()(Index i, Index j) const {
-    return {{modulus(r(i, j)), modulus(x(i, j)), modulus(b(i, j))}};
+    return {{i < equations ? modulus(r(i, j)) : 0, i < unknowns ? modulus(x(i, j)) : 0,
+             i < equations ? modulus(b(i, j)) : 0}};
   }
 };
 
@@ -126,20 +160,28 @@ class SparseOps {
   static void inspect(carya_queue* queue, const carya_csr* a, const std::int32_t* mirror,
                       double tolerance, double* row_norms, carya_inspection* result) {
     Executor executor(queue);
-    double* const maxima = executor.scratch(3);
+    double* const maxima = executor.scratch(4);
     with_scalar(a->type, [&]<class T>() {
       executor.maxima(a->rows, 1, maxima, InspectRow<T>{*a, mirror, tolerance, row_norms});
     });
-    const double* const found = executor.fetch(3);
-    *result = {found[0], first_flagged(found[1], a->rows), first_flagged(found[2], a->rows)};
+    const double* const found = executor.fetch(4);
+    *result = {found[0], first_flagged(found[1], a->rows), first_flagged(found[2], a->rows),
+               first_flagged(found[3], a->rows)};
   }
 
-  static void gather(carya_queue* queue, carya_scalar type, const std::int32_t* index,
-                     const carya_block* from, const carya_block* to, std::int32_t accumulate) {
-    with_scalar(type, [&]<class T>() {
-      Executor(queue).for_each(to->rows, to->columns,
-                               GatherEntry<T>{index, Executor::template block<const T>(*from),
-                                              Executor::template block<T>(*to), accumulate != 0});
+  static void scale(carya_queue* queue, const carya_csr* a, const carya_scaling* by, void* values) {
+    with_scalar(a->type, [&]<class T>() {
+      Executor(queue).for_each(a->rows, 1, ScaleRow<T>{*a, *by, static_cast<T*>(values)});
+    });
+  }
+
+  static void gather(carya_queue* queue, const carya_gather* g) {
+    with_scalar(g->type, [&]<class T>() {
+      Executor(queue).for_each(
+          g->to.rows, g->to.columns,
+          GatherEntry<T>{Executor::template block<const T>(g->from),
+                         Executor::template block<T>(g->to), g->index, g->from_scale, g->to_scale,
+                         g->factor, g->conjugate != 0, g->accumulate != 0});
     });
   }
 
@@ -150,8 +192,9 @@ class SparseOps {
     const Index columns = r->columns;
     double* const maxima = executor.scratch(4 * columns);
     with_scalar(type, [&]<class T>() {
-      const VectorNorms<T> vectors{Block<const T>(*r), Block<const T>(*x), Block<const T>(*b)};
-      executor.maxima(r->rows, columns, maxima, vectors);
+      const VectorNorms<T> vectors{Block<const T>(*r), Block<const T>(*x), Block<const T>(*b),
+                                   r->rows, x->rows};
+      executor.maxima(greater(r->rows, x->rows), columns, maxima, vectors);
       executor.maxima(r->rows, columns, maxima + 3 * columns,
                       RowError<T>{vectors.r, vectors.b, row_norms, maxima});
     });
@@ -162,8 +205,8 @@ class SparseOps {
   }
 
  public:
-  static constexpr carya_sparse_ops table{entry<assemble>, entry<inspect>, entry<gather>,
-                                          entry<spmv>, entry<residual_norms>};
+  static constexpr carya_sparse_ops table{entry<assemble>, entry<inspect>, entry<scale>,
+                                          entry<gather>,   entry<spmv>,    entry<residual_norms>};
 };
 
 }  // namespace carya::backend

@@ -13,11 +13,11 @@
 namespace carya::backend {
 
 struct Tree : carya_front_tree {
-  [[nodiscard]] int pivots(int f) const { return pivot_start[f + 1] - pivot_start[f]; }
-  [[nodiscard]] int updates(int f) const {
+  [[nodiscard]] CARYA_SHARED int pivots(int f) const { return pivot_start[f + 1] - pivot_start[f]; }
+  [[nodiscard]] CARYA_SHARED int updates(int f) const {
     return static_cast<int>(update_start[f + 1] - update_start[f]);
   }
-  [[nodiscard]] int rows(int f) const { return pivots(f) + updates(f); }
+  [[nodiscard]] CARYA_SHARED int variables(int f) const { return pivots(f) + updates(f); }
 
   [[nodiscard]] std::span<const int> children(int f) const {
     return {child + child_start[f], child + child_start[f + 1]};
@@ -26,11 +26,11 @@ struct Tree : carya_front_tree {
   [[nodiscard]] std::span<const int> parent_rows(int f) const {
     return {parent_row + update_start[f], parent_row + update_start[f + 1]};
   }
-  /// The matrix's entry on the diagonal of row i, or -1.
+  /// The matrix's entry on the diagonal of row i.
   [[nodiscard]] int diagonal_entry(int f, int i) const {
-    const int* const end = entry_row + entry_start[i + 1];
-    const int* const found = std::find(entry_row + entry_start[i], end, i - pivot_start[f]);
-    return found == end ? -1 : static_cast<int>(found - entry_row);
+    const int* const found =
+        std::find(entry_row + entry_start[i], entry_row + entry_start[i + 1], i - pivot_start[f]);
+    return static_cast<int>(found - entry_row);
   }
 };
 
@@ -43,6 +43,12 @@ CARYA_SHARED constexpr Integer packed_column(Integer order, Integer j) {
 template <class Integer>
 CARYA_SHARED constexpr Integer packed_size(Integer order) {
   return order * (order + 1) / 2;
+}
+
+inline std::vector<Index> packed_update_sizes(const Tree& tree) {
+  std::vector<Index> sizes(tree.fronts);
+  for (int f = 0; f < tree.fronts; ++f) sizes[f] = packed_size<Index>(tree.updates(f));
+  return sizes;
 }
 
 struct Placement {

@@ -1,70 +1,78 @@
 // A multifrontal Cholesky factorization on the CPU. factor.hpp and solve.hpp hold the sweeps.
 #pragma once
 
-#include <memory>
+#include <algorithm>
 #include <vector>
 
 #include "common/front_ops.hpp"
-#include "cpu/kernels.hpp"
-#include "cpu/plan.hpp"
+#include "cpu/walker.hpp"
 
 namespace carya::backend::cpu {
 
 template <class T>
 class Cholesky final : public carya_factors {
  public:
-  Cholesky(carya_queue* queue, const Tree& tree);
+  static Index bytes(carya_queue* queue, const Tree& tree, carya_method /*method*/) {
+    return Walker<T>::bytes(queue, tree, packed_update_sizes(tree), strips_size(tree)) +
+           (panel_starts(tree).back() + tree.order) * Index{sizeof(T)};
+  }
 
-  carya_factor_status factor(const void* values) override;
-  void forward(const carya_block& x) override;
-  void backward(const carya_block& x) override;
+  Cholesky(carya_queue* queue, const Tree& tree, carya_method /*method*/)
+      : queue_(queue),
+        tree_(tree),
+        panel_start_(panel_starts(tree)),
+        diagonal_entry_(diagonal_entries(tree)),
+        factor_(panel_start_.back()),
+        inverse_root_(tree.order),
+        walker_(queue, tree, packed_update_sizes(tree), strips_size(tree)) {}
+
+  carya_factor_status factor(const void* values, const carya_pivoting& pivoting) override;
+  void forward(carya_mode mode, const carya_block& x) override;
+  void backward(carya_mode mode, const carya_block& x) override;
+
+  void pivots(void* values, std::int32_t* rows) override {
+    cholesky_pivots<T>({inverse_root_.data(), inverse_root_.data() + tree_.order}, values, rows);
+  }
 
  private:
   /// Right-hand sides that pass through the factor together. Their rows borrow the strips' room.
   static constexpr int sweep_columns = 16;
   static_assert(sweep_columns <= block_pivots);
-  /// What handling one entry of the factor costs, in floating-point operations.
-  static constexpr double operations_per_entry = 100;
 
-  /// What depends on the number of threads.
-  struct Room {
-    Room(const Cholesky& owner, int threads);
-
-    Plan plan;
-    Index strips_size;  ///< Each thread has its strips, then its stack.
-    Index thread_size;
-    Buffer<T> by_thread;
-    Buffer<T> arena;
-  };
-
-  /// The threads for a sweep of that many operations, with the room made to fit them.
-  Team team_for(double operations);
-  [[nodiscard]] T* panel(int f) const { return factor_.data() + panel_start_[f]; }
-  [[nodiscard]] T* own_room(const Worker& worker) const {
-    return room_->by_thread.data() + worker.rank() * room_->thread_size;
+  static std::vector<Index> panel_starts(const Tree& tree) {
+    std::vector<Index> start(tree.fronts + 1);
+    for (int f = 0; f < tree.fronts; ++f)
+      start[f + 1] = start[f] + Index{tree.variables(f)} * tree.pivots(f);
+    return start;
   }
 
-  [[nodiscard]] T* update_of(int f, const Worker& worker) const;
+  static Index strips_size(const Tree& tree) {
+    int rows = 0;
+    for (int f = 0; f < tree.fronts; ++f) rows = std::max(rows, tree.variables(f));
+    return Index{round_up(rows, kernels<T>().strip_rows)} * block_pivots;
+  }
+
+  [[nodiscard]] T* panel(int f) const { return factor_.data() + panel_start_[f]; }
+
   void factor_front(int f, const T* values, Worker& worker) const;
   void add_children(int f, const Front<T>& front, int first, int end, const Worker& worker) const;
   void eliminate(const PivotBlock<T>& block, Worker& worker) const;
 
-  template <auto visit_front, auto direction>
-  void sweep(const carya_block& x);
-  void forward_front(int f, const Block<T>& x, int count, Worker& worker) const;
-  void backward_front(int f, const Block<T>& x, int count, Worker& worker) const;
+  template <class Sweep>
+  void for_column_runs(const carya_block& x, const Sweep& sweep);
+  [[nodiscard]] auto trapezoid(int f, int count, const Worker& worker) const;
+  void forward_front(int f, Dense<T> x, int count, Worker& worker) const;
+  void backward_front(int f, Dense<T> x, int count, Worker& worker) const;
 
   carya_queue* queue_;
   Tree tree_;
   const Kernels<T>& kernels_ = kernels<T>();
-  std::vector<Index> panel_start_{0};
+  std::vector<Index> panel_start_;
   std::vector<int> diagonal_entry_;
-  int most_rows_ = 0;
-  double operations_ = 0;
   Buffer<T> factor_;
   Buffer<Real<T>> inverse_root_;
   Buffer<T> vector_updates_;
-  std::unique_ptr<Room> room_;
+  Walker<T> walker_;
 };
 
 }  // namespace carya::backend::cpu

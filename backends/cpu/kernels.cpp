@@ -19,15 +19,24 @@ namespace carya::backend::cpu::HWY_NAMESPACE {
 // clang-format off: each needs those before it.
 #include "cpu/simd/vectors.hpp"
 #include "cpu/simd/columns.hpp"
+#include "cpu/simd/tile.hpp"
 #include "cpu/simd/fronts.hpp"
+#include "cpu/simd/multiply.hpp"
 // clang-format on
 
 namespace {
 
 template <class T>
 constexpr Kernels<T> kernels_for() {
-  return {symv_panel<T>,        multiply_rectangle<T, false>, multiply_rectangle<T, true>,
-          Tiles<T>::strip_rows, Tiles<T>::eliminate,          Tiles<T>::update};
+  return {symv_panel<T>,
+          multiply_rectangle<T, false>,
+          multiply_rectangle<T, true>,
+          subtract_outer<T>,
+          largest<T>,
+          Multiplier<T>::multiply,
+          Tiles<T>::strip_rows,
+          Tiles<T>::eliminate,
+          Tiles<T>::update};
 }
 
 KernelSet make_kernel_set() {

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "common/scalar.hpp"
+#include "common/fronts/crew.hpp"
 #include "common/tree.hpp"
 
 namespace carya::backend::cpu {
@@ -20,19 +20,6 @@ struct SymvPanel {
   const T* x;
   T* axpy;
   T* dot;
-};
-
-/// A rectangle of a factor, and `count` right-hand sides `stride` apart, each with one entry for
-/// each of its columns and one for each of its rows.
-template <class T>
-struct Product {
-  const T* a;
-  Index leading;
-  int rows, columns;
-  T* by_column;
-  T* by_row;
-  Index stride;
-  int count;
 };
 
 /// A front: its pivot columns in the factor, column-major, and its packed update.
@@ -66,9 +53,12 @@ struct PivotBlock {
 template <class T>
 struct Kernels {
   void (*symv)(const SymvPanel<T>&);
-  /// by_row -= A by_column, and by_column -= A^H by_row.
+  /// As common/fronts/crew.hpp describes them.
   void (*subtract_product)(const Product<T>&);
-  void (*subtract_adjoint)(const Product<T>&);
+  void (*subtract_transposed)(const Product<T>&);
+  void (*subtract_outer)(Dense<T> c, int rows, int columns, const T* x, const T* y, Index y_stride);
+  Real<T> (*largest)(const T* x, int size);
+  void (*multiply)(const Multiplication<T>&);
 
   int strip_rows;
   /// Makes one strip final. The strips that hold the diagonal come first, and in order.

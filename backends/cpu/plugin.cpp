@@ -6,9 +6,9 @@
 #include <fstream>
 
 #include "cpu/factor.hpp"
+#include "cpu/groups.hpp"
 #include "cpu/solve.hpp"
 #include "cpu/sparse.hpp"
-#include "cpu/symv.hpp"
 
 namespace carya::backend::cpu {
 namespace {
@@ -74,8 +74,8 @@ constexpr carya_backend table{
     .allocate = entry<allocate_on>,
     .release = release,
     .transfer = entry<transfer>,
-    .group =
-        find_group<dense, SparseOps<Executor, spmv>::table, FrontOps<Cholesky, NoScope>::table>};
+    .group = find_group<dense, SparseOps<Executor, spmv>::table,
+                        FrontOps<maker_of<Cholesky>, pivoted_maker, NoScope>::table>};
 
 }  // namespace
 }  // namespace carya::backend::cpu

@@ -14,7 +14,7 @@ constexpr double tasks_per_thread = 6;
 double front_work(const Tree& tree, int f) {
   constexpr double per_front = 10000;
   constexpr double per_entry = 40;
-  const double rows = tree.rows(f);
+  const double rows = tree.variables(f);
   return per_front + rows * rows * (per_entry + tree.pivots(f));
 }
 

@@ -19,7 +19,7 @@ class alignas(line_items<char>) Worker {
 
   /// Calls work(item) for each item, together with any idle workers.
   template <class Work>
-  void for_each(int count, const Work& work) {
+  void operator()(int count, const Work& work) {
     if (count > 1 && has_company_) return share(count, std::cref(work));
     for (int item = 0; item < count; ++item) work(item);
   }

@@ -1,11 +1,11 @@
 // SYMV and HEMV. The triangle is cut into panels of equal area, each with a partial result of its
 // own. The cuts depend on n alone and the results are added in order, so threads change no bit.
-#include "cpu/symv.hpp"
 
 #include <algorithm>
 #include <bit>
 
 #include "common/boundary.hpp"
+#include "cpu/groups.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/team.hpp"
 

@@ -21,26 +21,25 @@ struct ScatterEntry {
   }
 };
 
-/// A list on the device, with one block for each item.
-template <class Item>
-struct WorkList {
-  WorkList() = default;
-  WorkList(const std::vector<Item>& host, cudaStream_t stream)
-      : items(host, stream), size(std::ssize(host)) {}
-
-  Buffer<Item> items;
-  Index size = 0;
-};
-
 template <class T>
 class Cholesky final : public carya_factors {
   static_assert(geometry<T>.tiers.back().rows <= small_slots * warp_size);
 
  public:
-  Cholesky(carya_queue* queue, const Tree& tree)
+  static Index bytes(carya_queue* /*queue*/, const Tree& tree, carya_method /*method*/) {
+    const Plan plan(tree, geometry<T>);
+    const auto size = [](const auto&... lists) {
+      return (static_cast<Index>(std::span(lists).size_bytes()) + ...);
+    };
+    return (plan.factor_size + plan.arena_size + tree.order) * Index{sizeof(T)} +
+           2 * tree.update_start[tree.fronts] * Index{sizeof(int)} +
+           size(plan.fronts, plan.entry_target, plan.pieces, plan.factor_tasks);
+  }
+
+  Cholesky(carya_queue* queue, const Tree& tree, carya_method /*method*/)
       : Cholesky(queue, tree, Plan(tree, geometry<T>), queue->stream) {}
 
-  carya_factor_status factor(const void* values) override {
+  carya_factor_status factor(const void* values, const carya_pivoting& /*pivoting*/) override {
     const auto* const entries = static_cast<const T*>(values);
     factor_.cleared(factor_size_, queue_->stream);
     int* const counters = counters_.cleared(factor_counters(), queue_->stream);
@@ -61,18 +60,24 @@ class Cholesky final : public carya_factors {
         queue_, JudgePivot<T>{inverse_root_.data(), entries, diagonal_entry_.data(), tree_.order});
   }
 
-  void forward(const carya_block& x) override {
+  void forward(carya_mode /*mode*/, const carya_block& x) override {
     for_sweeps(x, [&](const SolveSweep<T>& sweep) {
       run(sweep, forward_small<T>, small_leaves_, warp_size);
       run(sweep, solve_tiles<T, true>, forward_tasks_, solve_warps * warp_size);
     });
   }
 
-  void backward(const carya_block& x) override {
+  void backward(carya_mode /*mode*/, const carya_block& x) override {
     for_sweeps(x, [&](const SolveSweep<T>& sweep) {
       run(sweep, solve_tiles<T, false>, backward_tasks_, solve_warps * warp_size);
       run(sweep, backward_small<T>, small_downward_, warp_size);
     });
+  }
+
+  void pivots(void* values, std::int32_t* rows) override {
+    std::vector<Real<T>> inverse_root(tree_.order);
+    download(inverse_root.data(), inverse_root_.data(), tree_.order, queue_->stream);
+    cholesky_pivots<T>(inverse_root, values, rows);
   }
 
  private:
@@ -157,6 +162,6 @@ class Cholesky final : public carya_factors {
 
 }  // namespace
 
-const carya_front_ops front_ops = FrontOps<Cholesky, DeviceScope>::table;
+const carya_front_ops front_ops = FrontOps<maker_of<Cholesky>, pivoted_maker, DeviceScope>::table;
 
 }  // namespace carya::backend::cuda

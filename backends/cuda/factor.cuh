@@ -16,26 +16,6 @@ struct FactorSweep : DeviceTree<T> {
   int* progress;  ///< For each row of tiles, how many of its tiles are final.
 };
 
-/// Copies that a thread starts before it waits for the first.
-constexpr int copy_batch = 8;
-
-/// The whole block calls put(e, get(e)) for each e below `count`, with the loads running ahead.
-template <class Get, class Put>
-__device__ void transfer(int count, const Get& get, const Put& put) {
-  const int threads = static_cast<int>(blockDim.x);
-  for (int first = thread_index(); first < count; first += copy_batch * threads) {
-    decltype(get(0)) items[copy_batch];
-#pragma unroll
-    for (int k = 0; k < copy_batch; ++k) {
-      if (first + k * threads < count) items[k] = get(first + k * threads);
-    }
-#pragma unroll
-    for (int k = 0; k < copy_batch; ++k) {
-      if (first + k * threads < count) put(items[k]);
-    }
-  }
-}
-
 /// A value on its way to shared memory, at an offset there; -1 drops it.
 template <class T>
 struct Term {
@@ -57,7 +37,7 @@ __device__ void factor_small_front(const FactorSweep<T>& sweep, const Front& fro
         const auto [i, j] = unpack(rows, e);
         return Term<T>{panel(i, j), e};
       },
-      [&](const Term<T>& term) { a.data[term.at] = term.value; });
+      [&](int, const Term<T>& term) { a.data[term.at] = term.value; });
   for (int e = panel_size + thread_index(); e < packed_size(rows); e += threads) a.data[e] = T{};
   for (int c = front.first_child; c < front.end_child; ++c) {
     const Front& child = sweep.fronts[sweep.child[c]];
@@ -71,7 +51,7 @@ __device__ void factor_small_front(const FactorSweep<T>& sweep, const Front& fro
           const auto [i, j] = unpack(order, e);
           return Term<T>{update[e], packed_column(rows, __ldg(place + j)) + __ldg(place + i)};
         },
-        [&](const Term<T>& term) { a.data[term.at] += term.value; });
+        [&](int, const Term<T>& term) { a.data[term.at] += term.value; });
   }
   __syncthreads();
 
@@ -176,7 +156,7 @@ class TileFactor {
           return Term<T>{columns_.is_pivots && exists(i, j) ? panel(rows_)(i, j) : T{},
                          j * leading + i};
         },
-        [&](const Term<T>& term) { shared[term.at] = term.value; });
+        [&](int, const Term<T>& term) { shared[term.at] = term.value; });
     // Also without pieces: this front's update lies over those that its children read.
     if (thread_index() == 0) wait_for(sweep_.arrivals[task_.front], front_.factor_arrivals);
     for (int p = task_.first_piece; p < task_.end_piece; ++p) {
@@ -196,7 +176,7 @@ class TileFactor {
                      sweep_.arena[piece.update + packed_column<Index>(piece.order, j) + i],
                      (__ldg(place + j) - columns_.in_front) * leading + row};
                },
-               [&](const Term<T>& term) {
+               [&](int, const Term<T>& term) {
                  if (term.at >= 0) shared[term.at] += term.value;
                });
     }
@@ -248,7 +228,7 @@ class TileFactor {
           const auto [i, j] = unpack(l.order, e);
           return Term<T>{panel(columns_)(i, j), e};
         },
-        [&](const Term<T>& term) { l.data[term.at] = term.value; });
+        [&](int, const Term<T>& term) { l.data[term.at] = term.value; });
     __syncthreads();
     if (thread_index() < rows_.size) solve_row<T>(tile(), thread_index(), l, l.order, inverse);
     __syncthreads();

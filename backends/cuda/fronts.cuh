@@ -1,14 +1,13 @@
 // What the kernels of a sweep see of a front tree, and the shapes that they work in.
 #pragma once
 
-#include "cuda/launch.cuh"
 #include "cuda/plan.hpp"
+#include "cuda/warp_sums.cuh"
 
 namespace carya::backend::cuda {
 
-/// The side of a tile. Complex double has the same operations for each byte at half the side.
 template <class T>
-constexpr int tile_side = sizeof(T) > 8 ? 32 : 64;
+constexpr int tile_side = 2 * WarpSums<T>::side;
 
 /// Columns start on a 32-byte sector. Small fronts take up to 7, 17 and 37 KB of shared memory.
 template <class T>

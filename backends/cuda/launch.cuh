@@ -21,7 +21,7 @@ struct Shape {
 template <class... Parameters, class... Arguments>
 void launch(const carya_queue& queue, const Shape& shape, void (*kernel)(Parameters...),
             const Arguments&... arguments) {
-  if (shape.blocks.x == 0) return;
+  if (shape.blocks.x == 0 || shape.blocks.y == 0) return;
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -101,8 +101,8 @@ __device__ inline int wait_for(int& counter, int least) {
 
 /// Runs `work` on the block's first thread, between barriers, and gives its result to all.
 template <class Work>
-__device__ int on_first_thread(const Work& work) {
-  __shared__ int result;
+__device__ auto on_first_thread(const Work& work) {
+  __shared__ decltype(work()) result;
   __syncthreads();
   if (threadIdx.x == 0) result = work();
   __syncthreads();
@@ -113,6 +113,23 @@ __device__ int on_first_thread(const Work& work) {
 /// with lower numbers, what it waits for is running.
 __device__ inline int take_ticket(int& counter) {
   return on_first_thread([&] { return atomicAdd(&counter, 1); });
+}
+
+/// The whole block calls put(e, get(e)) for each e below `count`, with the loads running ahead.
+template <int Batch = 8, class Get, class Put>
+__device__ void transfer(int count, const Get& get, const Put& put) {
+  const int threads = static_cast<int>(blockDim.x);
+  for (int first = thread_index(); first < count; first += Batch * threads) {
+    std::remove_cvref_t<decltype(get(0))> items[Batch];
+#pragma unroll
+    for (int k = 0; k < Batch; ++k) {
+      if (first + k * threads < count) items[k] = get(first + k * threads);
+    }
+#pragma unroll
+    for (int k = 0; k < Batch; ++k) {
+      if (first + k * threads < count) put(first + k * threads, items[k]);
+    }
+  }
 }
 
 template <class T>

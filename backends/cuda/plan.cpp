@@ -63,8 +63,7 @@ std::vector<int> append_pieces(const Tree& tree, Plan& plan, int f, int tiles, i
 Plan::Plan(const Tree& tree, const Geometry& geometry)
     : fronts(tree.fronts), entry_target(tree.entry_start[tree.order], -1) {
   lay_out_fronts(tree, geometry);
-  std::vector<Index> sizes(tree.fronts);
-  for (int f = 0; f < tree.fronts; ++f) sizes[f] = packed_size<Index>(tree.updates(f));
+  const std::vector<Index> sizes = packed_update_sizes(tree);
   const Placement placement = place_updates({tree.parent, sizes.size()}, sizes);
   arena_size = placement.size;
   for (int f = 0; f < tree.fronts; ++f) {
@@ -87,7 +86,7 @@ Plan::Plan(const Tree& tree, const Geometry& geometry)
 void Plan::lay_out_fronts(const Tree& tree, const Geometry& geometry) {
   for (int f = 0; f < tree.fronts; ++f) {
     Front& front = fronts[f];
-    while (front.tier < tiled && tree.rows(f) > geometry.tiers[front.tier].rows) ++front.tier;
+    while (front.tier < tiled && tree.variables(f) > geometry.tiers[front.tier].rows) ++front.tier;
     const bool is_tiled = front.tier == tiled;
     const int alignment = is_tiled ? geometry.alignment : 1;
     front.update_start = tree.update_start[f];

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "common/boundary.hpp"
 
@@ -69,5 +70,23 @@ class Buffer {
   std::unique_ptr<T, Free> data_;
   Index size_ = 0;
 };
+
+/// A list on the device, with its length.
+template <class Item>
+struct WorkList {
+  WorkList() = default;
+  WorkList(const std::vector<Item>& host, cudaStream_t stream)
+      : items(host, stream), size(std::ssize(host)) {}
+
+  Buffer<Item> items;
+  Index size = 0;
+};
+
+template <class Item>
+void download(void* host, const Item* from, Index size, cudaStream_t stream) {
+  if (size > 0)
+    check(cudaMemcpyAsync(host, from, size * sizeof(Item), cudaMemcpyDeviceToHost, stream));
+  check(cudaStreamSynchronize(stream));
+}
 
 }  // namespace carya::backend::cuda

@@ -80,9 +80,7 @@ class Executor {
 
   const double* fetch(Index count) {
     queue_.fetched.resize(count);
-    check(cudaMemcpyAsync(queue_.fetched.data(), scratch_, count * sizeof(double),
-                          cudaMemcpyDeviceToHost, queue_.stream));
-    check(cudaStreamSynchronize(queue_.stream));
+    download(queue_.fetched.data(), scratch_, count, queue_.stream);
     return queue_.fetched.data();
   }
 

@@ -15,7 +15,8 @@ class Carya final : public DeviceContender {
   void analyse() override {
     const auto pattern = SparsePattern::csr(problem_.n, problem_.n, problem_.start, problem_.index,
                                             {Symmetry::symmetric});
-    cholesky_ = std::make_unique<Cholesky<double>>(x_.device(), Analysis(pattern));
+    cholesky_ =
+        std::make_unique<Cholesky<double>>(x_.device(), Analysis(Method::cholesky, pattern));
   }
 
   void factor() override { cholesky_->refactor(values_); }

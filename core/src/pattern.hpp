@@ -40,6 +40,14 @@ struct Pattern {
   friend bool operator==(const Pattern&, const Pattern&) = default;
 };
 
+template <Scalar T>
+constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
+
+/// Assembling the triangles in different orders leaves them a few roundings apart, relative to the
+/// sum of a row. That still counts as symmetric: refinement against the matrix as given removes it.
+template <Scalar T>
+constexpr double asymmetry_tolerance = 64 * epsilon<T>;
+
 /// The value at (j, i) when `value` is at (i, j).
 template <Scalar T>
 T mirror_image(T value, Symmetry symmetry) {

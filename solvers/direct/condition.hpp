@@ -1,24 +1,18 @@
 // Estimates a condition number from a few solves.
 #pragma once
 
-#include <functional>
-#include <span>
-#include <vector>
-
-#include "pattern.hpp"
+#include "direct/factors.hpp"
 
 namespace carya::detail {
 
 struct Condition {
   double estimate = 1;
-  Int row = 0;  ///< Where the direction that A shrinks most is largest.
+  Int row = 0;  ///< The row of F that the solution is most sensitive to.
 };
 
-/// The 1-norm condition number of S A S, for a positive definite A and the S that makes its
-/// diagonal
-/// 1. `solve` overwrites a vector v with A^-1 v.
+/// The 1-norm condition number of the matrix as it was factored, or of its independent columns. For
+/// Cholesky, which does not scale, it is that of the matrix scaled to a unit diagonal.
 template <Scalar T>
-Condition estimate_condition(const Pattern& pattern, std::span<const T> values,
-                             const std::function<void(std::vector<T>&)>& solve);
+Condition estimate_condition(const Factors<T>& factors);
 
 }  // namespace carya::detail

@@ -1,4 +1,4 @@
-// Runs a backend's sweeps, and makes sure that what they give is right.
+// Makes sure that what a factorization gives is right: judges it, recovers, or refuses.
 #pragma once
 
 #include <carya/factorization.hpp>
@@ -6,50 +6,69 @@
 #include <optional>
 
 #include "direct/condition.hpp"
-#include "direct/system.hpp"
+#include "direct/refinement.hpp"
 
 namespace carya::detail {
 
 template <Scalar T>
 class Driver {
  public:
-  Driver(Method method, const Device& device, const Analysis& analysis);
+  Driver(const Device& device, const Analysis& analysis, const FactorOptions& options);
 
-  [[nodiscard]] const System<T>& system() const { return system_; }
+  [[nodiscard]] const Device& device() const { return given_.device(); }
+  [[nodiscard]] const Analysis& analysis() const { return analysis_; }
+  [[nodiscard]] const FactorStatus& status() const { return status_; }
+  /// Throws unless there are factors.
+  [[nodiscard]] Factors<T>& factors() const;
 
-  void factor(const View<const T>& values);
-  Accuracy solve(const View<const T>& b, const View<T>& x);
-  void apply(const View<const T>& b, const View<T>& x);
+  void set_options(const FactorOptions& options);
+  /// If `is_tolerant`, a numerical failure is only recorded in the status.
+  void factor(const View<const T>& values, bool is_tolerant);
+  Accuracy solve(const View<const T>& b, const View<T>& x, Transpose transpose);
+  void apply(const View<const T>& b, const View<T>& x, Transpose transpose);
   Condition condition();
 
   /// Device room for data on its way from the host.
-  View<T> staging(Index rows, Index columns);
+  View<T> staging(Index size);
 
  private:
-  struct Destroy {
-    Device device;
-    void operator()(carya_factors* factors) const {
-      device.queue().dispose(device.queue().fronts().destroy, factors);
-    }
-  };
+  [[nodiscard]] const Symbolic& plan() const { return analysis_.data(); }
+  [[nodiscard]] bool is_square() const { return plan().permuted.rows == plan().permuted.columns; }
+  [[nodiscard]] bool is_transposed(Transpose transpose) const {
+    return (transpose != Transpose::no) != plan().is_transposed;
+  }
 
-  void require_factored() const;
-  void check_operands(const View<const T>& b, const View<T>& x) const;
-  View<T> workspace(Index columns);
-  void sweep(const View<T>& x);
-  void solve_block(const View<const T>& b, const View<T>& x, Index first_column,
-                   Accuracy& accuracy);
-  void accept(const carya_residual_norms& norms, Accuracy& accuracy);
-  void refuse_if_singular();
+  void load(const View<const T>& values);
+  void run(double zero);
+  void factor_square();
+  void factor_least_squares();
+  void check_condition();
+  /// The size up to which a pivot may be a zero with rounding errors.
+  [[nodiscard]] double rounding_noise() const;
+  void mark_singular(double noise);
+  bool analyse_again();
+  void settle();
+  [[noreturn]] void refuse();
 
-  System<T> system_;
-  carya_front_tree tree_;
-  std::unique_ptr<carya_factors, Destroy> factors_;
+  void check_operands(const View<const T>& b, const View<T>& x, Transpose transpose) const;
+  [[nodiscard]] double tolerance(bool transposed, bool least_squares) const;
+  bool try_block(const View<const T>& b, const View<T>& x, Transpose transpose, Index first_column,
+                 Accuracy& worst);
+  void recover(const Accuracy& reached, double error);
+
+  Analysis analysis_;
+  std::unique_ptr<Factors<T>> factors_;
+  FactorOptions options_;
+  FactorOptions next_options_;
+  Vector<T> given_;  ///< The caller's values, for a new analysis.
   Vector<T> staging_;
-  Matrix<T> workspace_;
-  double error_limit_;
-  bool is_factored_ = false;
+  FactorStatus status_;
   std::optional<Condition> condition_;
+  double threshold_;
+  double zero_ = 0;  ///< The tolerance that the factors were made with.
+  bool has_factors_ = false;
+  bool is_tolerant_ = false;
+  bool is_least_squares_ = false;
 };
 
 }  // namespace carya::detail

@@ -1,21 +1,22 @@
 // The public face of the driver, with the conveniences for data on the host.
-#include <array>
 #include <carya/factorization.hpp>
 
 #include "direct/driver.hpp"
+#include "direct/pivots.hpp"
 #include "instantiate.hpp"
 #include "message.hpp"
 
 namespace carya {
 
-const char* to_string(Method method) {
-  constexpr std::array names{"auto", "cholesky"};
-  return names.at(static_cast<std::size_t>(method));
+template <Scalar T>
+Index Analysis::memory(const Device& device) const {
+  return detail::Factors<T>::bytes(device, *this);
 }
 
 template <Scalar T>
-Factorization<T>::Factorization(Method method, const Device& device, const Analysis& analysis)
-    : driver_(std::make_unique<detail::Driver<T>>(method, device, analysis)) {}
+Factorization<T>::Factorization(const Device& device, const Analysis& analysis,
+                                const FactorOptions& options)
+    : driver_(std::make_unique<detail::Driver<T>>(device, analysis, options)) {}
 
 template <Scalar T>
 Factorization<T>::Factorization(Factorization&&) noexcept = default;
@@ -32,28 +33,59 @@ detail::Driver<T>& Factorization<T>::driver() const {
 
 template <Scalar T>
 const Device& Factorization<T>::device() const {
-  return driver().system().device();
+  return driver().device();
 }
 
 template <Scalar T>
 const Analysis& Factorization<T>::analysis() const {
-  return driver().system().analysis();
+  return driver().analysis();
+}
+
+template <Scalar T>
+const Analysis& Factorization<T>::analysis_for(Method method, const Analysis& analysis) {
+  if (analysis.method() != method)
+    detail::fail("the analysis is for ", to_string(analysis.method()), ", not for ",
+                 to_string(method));
+  return analysis;
+}
+
+template <Scalar T>
+void Factorization<T>::set_options(const FactorOptions& options) {
+  driver().set_options(options);
+}
+
+template <Scalar T>
+const FactorStatus& Factorization<T>::status() const {
+  return driver().status();
+}
+
+template <Scalar T>
+View<const T> Factorization<T>::on_device(std::span<const T> values) const {
+  if (device().info().is_host) return vector_view(device(), values.data(), std::ssize(values));
+  const View<T> staged = driver().staging(std::ssize(values));
+  staged.upload(values);
+  return staged;
+}
+
+template <Scalar T>
+FactorStatus Factorization<T>::try_refactor(const Input<T>& values) {
+  driver().factor(values, true);
+  return status();
+}
+
+template <Scalar T>
+FactorStatus Factorization<T>::try_refactor(std::span<const T> values) {
+  return try_refactor(on_device(values));
 }
 
 template <Scalar T>
 void Factorization<T>::refactor(const Input<T>& values) {
-  driver().factor(values);
+  driver().factor(values, false);
 }
 
 template <Scalar T>
 void Factorization<T>::refactor(std::span<const T> values) {
-  if (device().info().is_host) {
-    refactor(vector_view(device(), values.data(), std::ssize(values)));
-  } else {
-    const View<T> staged = driver().staging(std::ssize(values), 1);
-    staged.upload(values);
-    refactor(staged);
-  }
+  refactor(on_device(values));
 }
 
 template <Scalar T>
@@ -69,42 +101,60 @@ void Factorization<T>::refactor(const SparseMatrix<T>& a) {
 }
 
 template <Scalar T>
-Accuracy Factorization<T>::solve(const Input<T>& b, const Output<T>& x) {
-  return driver().solve(b, x);
+Accuracy Factorization<T>::solve(const Input<T>& b, const Output<T>& x, Transpose transpose) {
+  return driver().solve(b, x, transpose);
 }
 
 template <Scalar T>
-Accuracy Factorization<T>::solve(std::span<const T> b, std::span<T> x) {
-  const Index n = driver().system().size();
-  const Index columns = n == 0 ? 0 : std::ssize(b) / n;
-  if (std::ssize(b) != n * columns || x.size() != b.size()) {
+Accuracy Factorization<T>::solve(std::span<const T> b, std::span<T> x, Transpose transpose) {
+  Index m = analysis().pattern().rows();
+  Index n = analysis().pattern().columns();
+  if (transpose != Transpose::no) std::swap(m, n);
+  const Index count = (std::ssize(b) + std::ssize(x)) / std::max<Index>(m + n, 1);
+  if (std::ssize(b) != m * count || std::ssize(x) != n * count) {
     detail::fail("b has ", b.size(), " values and x has ", x.size(),
-                 "; they must have the same number of whole columns of ", n, " rows");
+                 "; they must have the same number of whole columns, of ", m, " and ", n, " rows");
   }
   if (device().info().is_host) {
-    const Accuracy accuracy = solve(matrix_view(device(), b.data(), n, columns, n),
-                                    matrix_view(device(), x.data(), n, columns, n));
+    const Accuracy accuracy = solve(matrix_view(device(), b.data(), m, count, m),
+                                    matrix_view(device(), x.data(), n, count, n), transpose);
     device().synchronize();
     return accuracy;
   }
-  const View<T> staged = driver().staging(n, columns);
-  staged.upload(b);
-  const Accuracy accuracy = solve(staged, staged);
-  staged.download(x);
+  const Index leading = std::max(m, n);
+  const auto staged =
+      matrix_view(device(), driver().staging(leading * count).data(), leading, count, leading);
+  staged.block(0, 0, m, count).upload(b);
+  const Accuracy accuracy =
+      solve(staged.block(0, 0, m, count), staged.block(0, 0, n, count), transpose);
+  staged.block(0, 0, n, count).download(x);
   return accuracy;
 }
 
 template <Scalar T>
-void Factorization<T>::apply(const Input<T>& b, const Output<T>& x) {
-  driver().apply(b, x);
+void Factorization<T>::apply(const Input<T>& b, const Output<T>& x, Transpose transpose) {
+  driver().apply(b, x, transpose);
 }
 
 template <Scalar T>
 double Factorization<T>::condition() {
-  return driver().condition().estimate;
+  const bool is_singular = status().outcome == Outcome::singular;
+  return is_singular ? std::numeric_limits<double>::infinity() : driver().condition().estimate;
 }
 
-#define CARYA_INSTANTIATE(T) template class Factorization<T>;
+template <Scalar T>
+LogDeterminant<T> Factorization<T>::log_determinant() const {
+  return detail::log_determinant(driver().factors());
+}
+
+template <Scalar T>
+PivotOrder Factorization<T>::pivot_order() const {
+  return detail::pivot_order(driver().factors());
+}
+
+#define CARYA_INSTANTIATE(T)       \
+  template class Factorization<T>; \
+  template Index Analysis::memory<T>(const Device&) const;
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 
 }  // namespace carya

@@ -1,8 +1,10 @@
+// Chooses a method by the values, and times the phases.
 #include <carya/solve.hpp>
 #include <chrono>
 
 #include "instantiate.hpp"
 #include "message.hpp"
+#include "pattern.hpp"
 
 namespace carya {
 namespace {
@@ -13,7 +15,7 @@ auto run_phase(const SolveOptions& options, std::string_view name, double& ms, c
   if (options.on_phase) options.on_phase(name);
   const auto start = std::chrono::steady_clock::now();
   auto result = work();
-  ms = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  ms += std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   return result;
 }
 
@@ -23,6 +25,67 @@ void check_rhs(Index rows, const HostMatrix<T>& b) {
   if (b.rows == rows) return;
   detail::fail("the matrix has ", rows, " rows, but the right-hand side is ", b.rows, " x ",
                b.columns);
+}
+
+/// What the values are, by the test that the factorizations apply.
+struct Structure {
+  bool is_hermitian = false;
+  bool is_symmetric = false;
+  bool has_positive_diagonal = false;
+};
+
+template <Scalar T>
+Structure structure_of(const SparseMatrix<T>& a) {
+  if (a.rows() != a.columns()) return {};
+  const detail::Pattern& pattern = a.pattern().data();
+  const std::vector<T> values = a.csr_values();
+  const auto at = [&](detail::Int i, detail::Int j) {
+    const detail::Int e = pattern.find(i, j);
+    return e < 0 ? T{} : values[e];
+  };
+  std::vector<double> allowed(pattern.rows);
+  for (detail::Int i = 0; i < pattern.rows; ++i) {
+    for (detail::Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e) {
+      allowed[i] += detail::asymmetry_tolerance<T> / 2 * std::abs(values[e]);
+    }
+  }
+  Structure found{true, true, true};
+  for (detail::Int i = 0, e = 0; i < pattern.rows && (found.is_hermitian || found.is_symmetric);
+       ++i) {
+    found.has_positive_diagonal &= std::real(at(i, i)) > 0;
+    for (const detail::Int j : pattern.row(i)) {
+      const T value = values[e++];
+      const T opposite = at(j, i);
+      found.is_hermitian &=
+          std::abs(value - conjugate(opposite)) <= std::min(allowed[i], allowed[j]);
+      found.is_symmetric &= std::abs(value - opposite) <= std::min(allowed[i], allowed[j]);
+    }
+  }
+  return found;
+}
+
+template <Scalar T>
+Method first_choice(const SparseMatrix<T>& a, const Structure& structure) {
+  if (a.rows() != a.columns()) return Method::qr;
+  if (structure.is_hermitian && structure.has_positive_diagonal) return Method::cholesky;
+  return structure.is_hermitian || structure.is_symmetric ? Method::ldlt : Method::lu;
+}
+
+template <Scalar T>
+Factorization<T> factor(const Device& device, Method method, const SparseMatrix<T>& a,
+                        const SolveOptions& options, Report& report) {
+  const Analysis analysis = run_phase(options, "analyze", report.ms.analyze, [&] {
+    return Analysis(method, a, {.ordering = options.ordering, .factorizations = 1});
+  });
+  return run_phase(options, "factor", report.ms.factor, [&] {
+    Factorization<T> factors(device, analysis, options.factor);
+    try {
+      factors.refactor(a);
+    } catch (const NotPositiveDefinite&) {
+      if (options.method != Method::automatic) throw;
+    }
+    return factors;
+  });
 }
 
 }  // namespace
@@ -35,17 +98,28 @@ Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
   const Device device =
       run_phase(options, "start", report.ms.start, [&] { return Device::open(options.device); });
   if (options.threads != 0) device.set_threads(options.threads);
-  const Analysis analysis = run_phase(options, "analyze", report.ms.analyze, [&] {
-    return Analysis(a.pattern(), {.ordering = options.ordering, .factorizations = 1});
-  });
-  Cholesky<T> factors =
-      run_phase(options, "factor", report.ms.factor, [&] { return Cholesky(device, analysis, a); });
+  const Structure structure =
+      run_phase(options, "analyze", report.ms.analyze, [&] { return structure_of(a); });
+  Factorization<T> factors = [&] {
+    {
+      const Method method =
+          options.method == Method::automatic ? first_choice(a, structure) : options.method;
+      Factorization<T> first = factor(device, method, a, options, report);
+      if (first.status().outcome == Outcome::factored) return first;
+    }
+    return factor(device, Method::ldlt, a, options, report);
+  }();
   HostMatrix<T> x{a.columns(), b.columns, std::vector<T>(a.columns() * b.columns)};
   report.accuracy = run_phase(options, "solve", report.ms.solve,
                               [&] { return factors.solve(b.values, x.values); });
   if (options.estimate_condition) report.condition = factors.condition();
   report.device = device.info().id;
-  report.method = Method::cholesky;
+  const Analysis& analysis = factors.analysis();
+  report.method = analysis.method();
+  report.status = factors.status();
+  report.symmetry = structure.is_hermitian && ComplexScalar<T>
+                        ? Symmetry::hermitian
+                        : (structure.is_symmetric ? Symmetry::symmetric : Symmetry::general);
   report.ordering = analysis.ordering();
   report.factor_entries = analysis.factor_entries();
   report.flops = analysis.flops();

@@ -1,14 +1,33 @@
 #include "ordering/graph.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "message.hpp"
 
 namespace carya::detail {
 namespace {
 
-Graph transpose(const Pattern& pattern) {
+/// Ends the list of one vertex.
+void close_list(Graph& graph) {
+  if (std::ssize(graph.adjacent) > max_sparse_size) {
+    fail("the graph to be ordered has more entries than the limit of ", max_sparse_size);
+  }
+  graph.start.push_back(static_cast<Int>(graph.adjacent.size()));
+}
+
+}  // namespace
+
+void close_sorted(Graph& graph) {
+  const auto first = graph.adjacent.begin() + graph.start.back();
+  std::sort(first, graph.adjacent.end());
+  graph.adjacent.erase(std::unique(first, graph.adjacent.end()), graph.adjacent.end());
+  close_list(graph);
+}
+
+Graph columns_of(const Pattern& pattern) {
   Graph result{std::vector<Int>(pattern.columns + 1), std::vector<Int>(pattern.column.size())};
   for (const Int j : pattern.column) ++result.start[j + 1];
   std::partial_sum(result.start.begin(), result.start.end(), result.start.begin());
@@ -19,11 +38,8 @@ Graph transpose(const Pattern& pattern) {
   return result;
 }
 
-}  // namespace
-
-Graph graph_of(const Pattern& pattern) {
-  const bool is_symmetric = pattern.storage.symmetry != Symmetry::general;
-  const Graph columns = is_symmetric ? Graph{} : transpose(pattern);
+Graph graph_of(const Pattern& pattern, bool is_symmetric) {
+  const Graph columns = is_symmetric ? Graph{} : columns_of(pattern);
   Graph graph{{0}, {}};
   graph.adjacent.reserve(pattern.column.size());
   for (Int v = 0; v < pattern.rows; ++v) {
@@ -33,10 +49,25 @@ Graph graph_of(const Pattern& pattern) {
     graph.adjacent.erase(
         std::remove(graph.adjacent.begin() + graph.start[v], graph.adjacent.end(), v),
         graph.adjacent.end());
-    if (std::ssize(graph.adjacent) > max_sparse_size) {
-      fail("A and its transpose together have more entries than the limit of ", max_sparse_size);
+    close_list(graph);
+  }
+  return graph;
+}
+
+Graph column_graph(const Pattern& pattern) {
+  const double longest = std::max(16.0, 10 * std::sqrt(pattern.columns));  // As COLAMD has it.
+  const Graph columns = columns_of(pattern);
+  std::vector<Int> seen_by(pattern.columns, -1);
+  Graph graph{{0}, {}};
+  for (Int v = 0; v < pattern.columns; ++v) {
+    seen_by[v] = v;
+    for (const Int i : columns.neighbours(v)) {
+      if (static_cast<double>(pattern.row(i).size()) > longest) continue;
+      for (const Int w : pattern.row(i)) {
+        if (std::exchange(seen_by[w], v) != v) graph.adjacent.push_back(w);
+      }
     }
-    graph.start.push_back(static_cast<Int>(graph.adjacent.size()));
+    close_sorted(graph);
   }
   return graph;
 }

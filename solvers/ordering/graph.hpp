@@ -8,7 +8,7 @@
 
 namespace carya::detail {
 
-/// The pattern of A + A^T without its diagonal. Neighbours ascend.
+/// Lists of neighbours, ascending.
 struct Graph {
   std::vector<Int> start;
   std::vector<Int> adjacent;
@@ -20,7 +20,18 @@ struct Graph {
   }
 };
 
-Graph graph_of(const Pattern& pattern);
+/// The pattern of A + A^T without its diagonal. `is_symmetric` promises that the pattern is, and
+/// saves transposing it.
+Graph graph_of(const Pattern& pattern, bool is_symmetric = false);
+
+/// The pattern of A^T A, without the rows so long that they would make it dense.
+Graph column_graph(const Pattern& pattern);
+
+/// Ends the list of the next vertex with what was appended for it, sorted and without repeats.
+void close_sorted(Graph& graph);
+
+/// The rows of each column.
+Graph columns_of(const Pattern& pattern);
 
 /// permutation[k] is the vertex that comes k-th.
 using Permutation = std::vector<Int>;

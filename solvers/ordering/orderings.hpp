@@ -9,4 +9,7 @@ Permutation reverse_cuthill_mckee(const Graph& graph);
 Permutation minimum_degree(const Graph& graph);
 Permutation nested_dissection(const Graph& graph);
 
+/// Minimum degree on the columns of a pattern with at least one entry, without forming A^T A.
+Permutation column_minimum_degree(const Pattern& pattern);
+
 }  // namespace carya::detail

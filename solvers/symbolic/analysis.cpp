@@ -1,104 +1,159 @@
-// Chooses an ordering and runs the symbolic phase.
+// The analysis for each method: match and scale, order, and build the front tree.
+#include <algorithm>
 #include <array>
 #include <carya/analysis.hpp>
 
+#include "instantiate.hpp"
 #include "message.hpp"
-#include "ordering/orderings.hpp"
+#include "ordering/choice.hpp"
+#include "symbolic/forest.hpp"
 #include "symbolic/symbolic.hpp"
 
 namespace carya {
 namespace detail {
 namespace {
 
-/// Dissection takes about as long for each edge of the graph as this many operations of a
-/// factorization, and saves about half of those.
-constexpr double dissection_flops_per_edge = 1e5;
-
-Permutation checked_permutation(std::span<const Index> given, Int size, int base) {
-  if (std::ssize(given) != size) {
-    fail("the permutation has ", given.size(), " entries, but the matrix has ", size, " rows");
-  }
-  Permutation order;
-  std::vector<bool> seen(size);
-  for (const Index row : given) {
-    if (row < base || row - base >= size) {
-      fail("the permutation holds ", row, ", outside ", base, "..", size - 1 + base);
-    }
-    if (seen[row - base]) fail("the permutation holds ", row, " twice");
-    seen[row - base] = true;
-    order.push_back(static_cast<Int>(row - base));
-  }
-  return order;
+/// Each method's operations, in Cholesky factorizations of the graph that it eliminates. QR's
+/// depend on how many rows each front has.
+double relative_cost(Method method) {
+  return method == Method::qr ? 4 : (method == Method::lu ? 2 : 1);
 }
 
-Elimination eliminate_by(Ordering ordering, const Graph& graph) {
-  if (ordering == Ordering::none || graph.adjacent.empty()) {
-    return eliminate(graph, identity(graph.size()));
-  }
-  if (ordering == Ordering::rcm) return eliminate(graph, reverse_cuthill_mckee(graph));
-  return eliminate(graph,
-                   ordering == Ordering::amd ? minimum_degree(graph) : nested_dissection(graph));
+template <class Item>
+std::vector<Item> reordered(const std::vector<Item>& items, const Permutation& order) {
+  std::vector<Item> result(items.empty() ? 0 : order.size());
+  for (std::size_t k = 0; k < result.size(); ++k) result[k] = items[order[k]];
+  return result;
 }
 
-std::pair<Ordering, Elimination> choose(const Graph& graph, const AnalysisOptions& options,
-                                        int base) {
-  const Ordering asked = options.ordering;
-  if (asked == Ordering::given || !options.permutation.empty()) {
-    if (asked != Ordering::given && asked != Ordering::automatic) {
-      fail("both a permutation and the ordering '", to_string(asked), "' are given; drop one");
-    }
-    return {Ordering::given,
-            eliminate(graph, checked_permutation(options.permutation, graph.size(), base))};
-  }
-  if (asked != Ordering::automatic) return {asked, eliminate_by(asked, graph)};
-  Elimination by_degree = eliminate_by(Ordering::amd, graph);
-  const auto edges = static_cast<double>(graph.adjacent.size());
-  if (by_degree.flops * options.factorizations > dissection_flops_per_edge * edges) {
-    Elimination by_dissection = eliminate_by(Ordering::nd, graph);
-    if (by_dissection.flops < by_degree.flops) return {Ordering::nd, std::move(by_dissection)};
-  }
-  return {Ordering::amd, std::move(by_degree)};
+Supernodes adopt(Symbolic& result, const Choice& choice) {
+  result.ordering = choice.ordering;
+  result.factor_entries = choice.elimination.entries;
+  result.flops = choice.elimination.flops * relative_cost(result.method);
+  Supernodes supernodes = amalgamate(choice.elimination);
+  result.column_order = supernodes.order;
+  return supernodes;
 }
 
-Symbolic analyse(const Pattern& pattern, const AnalysisOptions& options) {
-  if (pattern.rows != pattern.columns) {
-    fail("the matrix is ", pattern.rows, " x ", pattern.columns, "; Cholesky needs a square one");
+/// LU puts the matched entries on the diagonal, and then orders rows and columns alike.
+void analyse_square(Symbolic& result, const Pattern& pattern, std::span<const double> moduli,
+                    const Matching& matching) {
+  const bool is_matched = !matching.column_of.empty();
+  const Permutation row_of = is_matched && result.method == Method::lu ? inverse(matching.column_of)
+                                                                       : identity(pattern.rows);
+  Graph graph = std::ranges::is_sorted(row_of)
+                    ? graph_of(pattern, pattern.storage.symmetry != Symmetry::general)
+                    : graph_of(permute(pattern, row_of, identity(pattern.rows)));
+  const std::vector<Int> partner = is_matched && result.method == Method::ldlt
+                                       ? pair_up(pattern, moduli, matching)
+                                       : std::vector<Int>();
+  const Choice choice = order_graph(std::move(graph), partner, result.options, pattern.storage.base,
+                                    relative_cost(result.method));
+  const Supernodes supernodes = adopt(result, choice);
+  if (result.method == Method::lu) result.factor_entries += result.factor_entries - pattern.rows;
+  result.row_order = reordered(row_of, supernodes.order);
+  result.permuted = symmetrize(permute(pattern, result.row_order, result.column_order));
+  result.mirror = mirror_entries(result.permuted);
+  result.tree = FrontTree(choice.graph, result.permuted, supernodes);
+}
+
+/// Rows are sorted by their first column, with the empty ones last.
+void analyse_qr(Symbolic& result, const Pattern& pattern) {
+  const Choice choice = order_columns(pattern, result.options, relative_cost(Method::qr));
+  const Supernodes supernodes = adopt(result, choice);
+  const Permutation position = inverse(supernodes.order);
+  std::vector<Int> first(pattern.rows + 1, pattern.columns);
+  for (Int i = 0; i < pattern.rows; ++i) {
+    for (const Int j : pattern.row(i)) first[i] = std::min(first[i], position[j]);
   }
-  const Graph graph = graph_of(pattern);
-  const auto [ordering, elimination] = choose(graph, options, pattern.storage.base);
-  Supernodes supernodes = amalgamate(elimination);
-  Pattern permuted = permute(pattern, supernodes.order);
-  std::vector<Int> mirror = mirror_entries(permuted);
-  FrontTree tree(graph, permuted, supernodes);
-  return {ordering,
-          elimination.entries,
-          elimination.flops,
-          std::move(supernodes.order),
-          std::move(permuted),
-          std::move(mirror),
-          std::move(tree)};
+  // The extra row gives the grouping room for all the keys, as there are no fewer rows than
+  // columns.
+  Graph rows = children_of(first);
+  rows.adjacent.pop_back();
+  result.row_order = std::move(rows.adjacent);
+  result.permuted = permute(pattern, result.row_order, result.column_order);
+  result.tree = FrontTree(choice.graph, result.permuted, supernodes,
+                          reordered(rows.start, supernodes.pivot_start));
+}
+
+bool uses_values(Method method, const SparsePattern& pattern) {
+  return method != Method::cholesky && pattern.rows() == pattern.columns();
+}
+
+/// `moduli` may be empty.
+Symbolic analyse(Method method, const Pattern& pattern, std::span<const double> moduli,
+                 const AnalysisOptions& options) {
+  if (method == Method::automatic)
+    fail("an analysis needs a method; only carya::solve chooses one");
+  if (method != Method::qr && pattern.rows != pattern.columns) {
+    fail("the matrix is ", pattern.rows, " x ", pattern.columns, ", but ", to_string(method),
+         " needs a square one; qr takes any shape");
+  }
+  Symbolic result;
+  result.method = method;
+  result.options = options;
+  result.is_transposed = pattern.rows < pattern.columns;
+  const Matching matching =
+      moduli.empty() ? Matching{} : match(pattern, moduli, method == Method::ldlt);
+  if (method != Method::qr) {
+    analyse_square(result, pattern, moduli, matching);
+  } else if (result.is_transposed) {
+    analyse_qr(result, transpose(pattern));
+  } else {
+    analyse_qr(result, pattern);
+  }
+  result.scaling = {reordered(matching.scaling.row, result.row_order),
+                    reordered(matching.scaling.column, result.column_order)};
+
+  return result;
+}
+
+template <Scalar T>
+Symbolic analyse(Method method, const SparseMatrix<T>& a, const AnalysisOptions& options) {
+  if (!uses_values(method, a.pattern())) return analyse(method, a.pattern().data(), {}, options);
+  std::vector<double> moduli(a.pattern().entries());
+  std::ranges::transform(a.csr_values(), moduli.begin(), [](T value) { return std::abs(value); });
+  Symbolic result = analyse(method, a.pattern().data(), moduli, options);
+  result.fingerprint = fingerprint(a.values());
+  return result;
 }
 
 }  // namespace
 }  // namespace detail
+
+const char* to_string(Method method) {
+  constexpr std::array names{"auto", "cholesky", "ldlt", "lu", "qr"};
+  return names.at(static_cast<std::size_t>(method));
+}
 
 const char* to_string(Ordering ordering) {
   constexpr std::array names{"auto", "none", "rcm", "amd", "nd", "given"};
   return names.at(static_cast<std::size_t>(ordering));
 }
 
-Analysis::Analysis(const SparsePattern& pattern, const AnalysisOptions& options)
+Analysis::Analysis(Method method, const SparsePattern& pattern, const AnalysisOptions& options)
     : pattern_(pattern),
-      data_(std::make_shared<const detail::Symbolic>(detail::analyse(pattern.data(), options))) {}
+      data_(std::make_shared<const detail::Symbolic>(
+          detail::analyse(method, pattern.data(), {}, options))) {}
 
+template <Scalar T>
+Analysis::Analysis(Method method, const SparseMatrix<T>& a, const AnalysisOptions& options)
+    : pattern_(a.pattern()),
+      data_(std::make_shared<const detail::Symbolic>(detail::analyse(method, a, options))) {}
+
+Method Analysis::method() const { return data_->method; }
 Ordering Analysis::ordering() const { return data_->ordering; }
 Index Analysis::factor_entries() const { return data_->factor_entries; }
 double Analysis::flops() const { return data_->flops; }
 
 std::vector<Index> Analysis::permutation() const {
-  std::vector<Index> rows(data_->order.begin(), data_->order.end());
-  for (Index& row : rows) row += pattern_.storage().base;
-  return rows;
+  std::vector<Index> columns(data_->column_order.begin(), data_->column_order.end());
+  for (Index& column : columns) column += pattern_.storage().base;
+  return columns;
 }
+
+#define CARYA_INSTANTIATE(T) \
+  template Analysis::Analysis(Method, const SparseMatrix<T>&, const AnalysisOptions&);
+CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 
 }  // namespace carya

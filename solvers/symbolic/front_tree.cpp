@@ -7,12 +7,16 @@
 
 namespace carya::detail {
 
-FrontTree::FrontTree(const Graph& graph, const Pattern& permuted, const Supernodes& supernodes)
+FrontTree::FrontTree(const Graph& graph, const Pattern& permuted, const Supernodes& supernodes,
+                     std::vector<Int> rows)
     : parent(supernodes.parent),
       children(children_of(parent)),
       pivot_start(supernodes.pivot_start),
+      row_start(std::move(rows)),
       update_start{0},
       entry_row(permuted.column.size(), -1) {
+  const bool takes_whole_rows = !row_start.empty();
+  if (!takes_whole_rows) row_start = pivot_start;
   const Permutation position = inverse(supernodes.order);
   std::vector<Int> seen_in(graph.size(), -1);
   std::vector<Int> place(graph.size());
@@ -41,16 +45,18 @@ FrontTree::FrontTree(const Graph& graph, const Pattern& permuted, const Supernod
       for (Index r = update_start[c]; r < update_start[c + 1]; ++r)
         parent_row[r] = place[update_row[r]];
     }
-    for (Int i = first; i < end; ++i) {
+    for (Int i = row_start[f]; i < row_start[f + 1]; ++i) {
       for (Int e = permuted.row_start[i]; e < permuted.row_start[i + 1]; ++e) {
-        if (permuted.column[e] >= i) entry_row[e] = place[permuted.column[e]];
+        if (permuted.column[e] >= (takes_whole_rows ? first : i))
+          entry_row[e] = place[permuted.column[e]];
       }
     }
   }
 }
 
-carya_front_tree FrontTree::view(const Pattern& permuted) const {
-  return {.order = permuted.rows,
+carya_front_tree FrontTree::view(const Pattern& permuted, const std::vector<Int>& mirror) const {
+  return {.rows = permuted.rows,
+          .order = permuted.columns,
           .fronts = children.size(),
           .parent = parent.data(),
           .child_start = children.start.data(),
@@ -59,8 +65,10 @@ carya_front_tree FrontTree::view(const Pattern& permuted) const {
           .update_start = update_start.data(),
           .update_row = update_row.data(),
           .parent_row = parent_row.data(),
+          .row_start = row_start.data(),
           .entry_start = permuted.row_start.data(),
-          .entry_row = entry_row.data()};
+          .entry_row = entry_row.data(),
+          .mirror = mirror.empty() ? nullptr : mirror.data()};
 }
 
 }  // namespace carya::detail

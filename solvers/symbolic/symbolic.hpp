@@ -4,41 +4,68 @@
 #include <carya/backend.h>
 
 #include <carya/analysis.hpp>
+#include <optional>
 #include <vector>
 
+#include "scaling/matching.hpp"
 #include "symbolic/amalgamation.hpp"
 
 namespace carya::detail {
 
-/// The pattern of P A P^T, whose sources still name the caller's values.
-Pattern permute(const Pattern& pattern, const Permutation& order);
+// These keep the sources, which still name the caller's values.
+Pattern permute(const Pattern& pattern, const Permutation& rows, const Permutation& columns);
+Pattern transpose(const Pattern& pattern);
+/// Adds zeros until a square pattern is symmetric and has its diagonal.
+Pattern symmetrize(Pattern pattern);
 
-/// For each entry (i, j) of a square pattern, the entry (j, i), or -1.
+/// For each entry (i, j) of a symmetric pattern, the entry (j, i).
 std::vector<Int> mirror_entries(const Pattern& pattern);
 
 /// The arrays behind carya_front_tree, which describes them.
 struct FrontTree {
-  FrontTree(const Graph& graph, const Pattern& permuted, const Supernodes& supernodes);
+  FrontTree() = default;
+  /// `rows` is QR's row_start; without it a front takes its pivots' rows from the diagonal on.
+  FrontTree(const Graph& graph, const Pattern& permuted, const Supernodes& supernodes,
+            std::vector<Int> rows = {});
 
-  [[nodiscard]] carya_front_tree view(const Pattern& permuted) const;
+  [[nodiscard]] carya_front_tree view(const Pattern& permuted,
+                                      const std::vector<Int>& mirror) const;
 
   std::vector<Int> parent;
   Graph children;
   std::vector<Int> pivot_start;
+  std::vector<Int> row_start;
   std::vector<Index> update_start;
   std::vector<Int> update_row;
   std::vector<Int> parent_row;
   std::vector<Int> entry_row;
 };
 
+/// What is factored is F = A(row_order, column_order), or the same of A^T for QR of a wide A.
 struct Symbolic {
-  Ordering ordering;
-  Index factor_entries;
-  double flops;
-  Permutation order;
+  Method method = Method::automatic;
+  AnalysisOptions options;
+  Ordering ordering = Ordering::automatic;
+  Index factor_entries = 0;
+  double flops = 0;
+  bool is_transposed = false;
+  Permutation row_order;
+  Permutation column_order;
   Pattern permuted;
   std::vector<Int> mirror;
   FrontTree tree;
+
+  /// From the values, if they were given and the method has a use for them.
+  Scaling scaling;
+
+  std::optional<std::size_t> fingerprint;
 };
+
+/// Tells whether a list of values is the one that was analysed.
+template <Scalar T>
+std::size_t fingerprint(std::span<const T> values) {
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+}
 
 }  // namespace carya::detail

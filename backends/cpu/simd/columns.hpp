@@ -140,7 +140,7 @@ void symv_panel(const SymvPanel<T>& panel) {
 }
 
 /// Columns [j, j + Count) of a rectangle, for each right-hand side in turn while they are in cache.
-template <class T, bool Adjoint, int Count>
+template <class T, bool Transposed, int Count>
 HWY_INLINE void multiply_columns(const Product<T>& p, int j) {
   using S = Simd<T>;
   const Index whole = p.rows / S::width * S::width;
@@ -148,27 +148,63 @@ HWY_INLINE void multiply_columns(const Product<T>& p, int j) {
   for (int k = 0; k < p.count; ++k) {
     T* const by_column = p.by_column + k * p.stride + j;
     T* const by_row = p.by_row + k * p.stride;
-    Columns<T, Count, !Adjoint, Adjoint> columns(p.a + j * p.leading, p.leading, by_column, -1);
+    Columns<T, Count, !Transposed, Transposed> columns(&p.a(0, j), p.a.leading, by_column, -1);
     for (Index i = 0; i < whole; i += S::width) {
       const auto v = S::load(by_row + i);
       const auto result = columns.step(i, v, v);
-      if constexpr (!Adjoint) S::store(result, by_row + i);
+      if constexpr (!Transposed) S::store(result, by_row + i);
     }
     if (whole < p.rows) {
       const auto v = tail.load(by_row + whole);
       const auto result = columns.edge(whole, v, v, 0, 0, p.rows, 0);
-      if constexpr (!Adjoint) tail.store(result, by_row + whole);
+      if constexpr (!Transposed) tail.store(result, by_row + whole);
     }
     CARYA_UNROLL
-    for (int c = 0; c < Count && Adjoint; ++c) by_column[c] -= columns.dot(c, true);
+    for (int c = 0; c < Count && Transposed; ++c) by_column[c] -= columns.dot(c, p.conjugate);
   }
 }
 
-template <class T, bool Adjoint>
+template <class T, bool Transposed>
 void multiply_rectangle(const Product<T>& product) {
   const Product<T> p = product;
   int j = 0;
-  for (; j + 8 <= p.columns; j += 8) multiply_columns<T, Adjoint, 8>(p, j);
-  for (; j + 3 <= p.columns; j += 3) multiply_columns<T, Adjoint, 3>(p, j);
-  for (; j < p.columns; ++j) multiply_columns<T, Adjoint, 1>(p, j);
+  for (; j + 8 <= p.columns; j += 8) multiply_columns<T, Transposed, 8>(p, j);
+  for (; j + 3 <= p.columns; j += 3) multiply_columns<T, Transposed, 3>(p, j);
+  for (; j < p.columns; ++j) multiply_columns<T, Transposed, 1>(p, j);
+}
+
+template <class T>
+void subtract_outer(Dense<T> c, int rows, int columns, const T* x, const T* y, Index y_stride) {
+  using S = Simd<T>;
+  const int whole = rows / S::width * S::width;
+  const typename S::Range tail(0, rows - whole);
+  for (int j = 0; j < columns; ++j) {
+    T* const to = &c(0, j);
+    const T factor = conj(y[j * y_stride]);
+    for (int i = 0; i < whole; i += S::width) {
+      S::store(S::subtract_conjugate(S::load(to + i), S::load(x + i), factor), to + i);
+    }
+    if (whole == rows) continue;
+    tail.store(S::subtract_conjugate(tail.load(to + whole), tail.load(x + whole), factor),
+               to + whole);
+  }
+}
+
+/// The greatest magnitude, or Inf if there is a NaN.
+template <class T>
+Real<T> largest(const T* x, int size) {
+  using S = Simd<T>;
+  auto most = S::zero();
+  auto total = S::zero();
+  const auto take = [&](auto v) HWY_ATTR {
+    v = hn::Abs(v);
+    if constexpr (is_complex<T>) v = hn::Add(v, S::swap(v));
+    most = hn::Max(most, v);
+    total = hn::Add(total, v);
+  };
+  int i = 0;
+  for (; i + S::width <= size; i += S::width) take(S::load(x + i));
+  if (i < size) take(typename S::Range(0, size - i).load(x + i));
+  if (!hn::AllFalse(typename S::Tag(), hn::IsNaN(total))) return HUGE_VAL;
+  return hn::GetLane(hn::MaxOfLanes(typename S::Tag(), most));
 }

@@ -1,5 +1,5 @@
-// The dense arithmetic of a front. One register tile serves the factorization of the diagonal, the
-// triangular solve below it and the update beside it, for real and complex scalars alike.
+// The dense arithmetic of a Cholesky front. One register tile serves the factorization of the
+// diagonal, the triangular solve below it and the update beside it.
 
 template <class T>
 class Tiles {
@@ -7,13 +7,10 @@ class Tiles {
   using Vector = typename S::Vector;
   using Range = typename S::Range;
 
-  /// A tile is up to 3 vectors by 8 real columns: 24 sums of the 32 registers, or 12 of 16.
-  static constexpr int strip_vectors = 3;
-  static constexpr int real_columns = HWY_MIN(S::lanes, S::has_32_registers ? 8 : 4);
-  static constexpr int columns = real_columns / S::parts;
+  static constexpr int columns = tile_columns<T>;
 
  public:
-  static constexpr int strip_rows = strip_vectors * S::width;
+  static constexpr int strip_rows = tile_rows<T>;
   static_assert(block_pivots % strip_rows == 0 && S::width % columns == 0);
 
   static void eliminate(const PivotBlock<T>& block, int strip) {
@@ -52,40 +49,11 @@ class Tiles {
     return block.strips + Index{row / strip_rows} * strip_rows * block.width + row % strip_rows;
   }
 
-  /// The sum of a(:, p) conj(b(:, p))^T over p < depth. Complex b is read as twice as many reals.
+  /// The sum of a(:, p) conj(b(:, p))^T over p < depth, from two strips.
   template <int Vectors>
-  class Sums {
-   public:
-    HWY_INLINE Sums(const T* a, const T* b, int depth) {
-      CARYA_UNROLL
-      for (int c = 0; c < real_columns; ++c) {
-        CARYA_UNROLL
-        for (int v = 0; v < Vectors; ++v) sums_[c][v] = S::zero();
-      }
-      for (int p = 0; p < depth; ++p, a += strip_rows, b += strip_rows) {
-        Vector left[Vectors];
-        CARYA_UNROLL
-        for (int v = 0; v < Vectors; ++v) left[v] = S::load(a + v * S::width);
-        CARYA_UNROLL
-        for (int c = 0; c < real_columns; ++c) {
-          const Vector right = S::splat(S::reals(b)[c]);
-          CARYA_UNROLL
-          for (int v = 0; v < Vectors; ++v) sums_[c][v] = hn::MulAdd(left[v], right, sums_[c][v]);
-        }
-      }
-    }
-
-    [[nodiscard]] HWY_INLINE Vector at(int c, int v) const {
-      if constexpr (is_complex<T>) {
-        return S::minus_i_times(sums_[2 * c][v], sums_[2 * c + 1][v]);
-      } else {
-        return sums_[c][v];
-      }
-    }
-
-   private:
-    Vector sums_[real_columns][Vectors];
-  };
+  static HWY_INLINE TileSums<T, Vectors> product(const T* a, const T* b, int depth) {
+    return TileSums<T, Vectors>(a, depth, [b](int p, int c) { return b + p * strip_rows + c; });
+  }
 
   /// Left-looking within the block, a tile of columns at a time. Rows above the diagonal are
   /// carried along in their own lanes, and nothing reads them.
@@ -96,7 +64,7 @@ class Tiles {
     const int end = HWY_MIN(block.width, top + strip_rows);
     for (int j = 0; j < end; j += columns) {
       const T* const diagonal = packed(block, j);
-      const Sums<Vectors> sums(strip, diagonal, j);
+      const auto sums = product<Vectors>(strip, diagonal, j);
       Vector t[columns][Vectors];
       CARYA_UNROLL
       for (int c = 0; c < columns; ++c) {
@@ -107,7 +75,7 @@ class Tiles {
         CARYA_UNROLL
         for (int v = 0; v < Vectors; ++v) {
           const T* const from = entries + v * S::width;
-          t[c][v] = hn::Sub(v + 1 < Vectors ? S::load(from) : last.load(from), sums.at(c, v));
+          t[c][v] = hn::Sub(v + 1 < Vectors ? S::load(from) : last.load(from), sums.at(c, v, true));
           CARYA_UNROLL
           for (int q = 0; q < c; ++q) {
             t[c][v] = S::subtract_conjugate(t[c][v], t[q][v], diagonal[(j + q) * strip_rows + c]);
@@ -143,7 +111,7 @@ class Tiles {
         __builtin_prefetch(entries + Vectors * S::width - 1, 1);
       }
     }
-    const Sums<Vectors> sums(packed(block, top), packed(block, left), block.width);
+    const auto sums = product<Vectors>(packed(block, top), packed(block, left), block.width);
     CARYA_UNROLL
     for (int c = 0; c < columns; ++c) {
       if (left + c < block.width || j + c >= front.rows) continue;
@@ -153,10 +121,10 @@ class Tiles {
       for (int v = 0; v < Vectors; ++v) {
         T* const at = entries + v * S::width;
         if (is_whole) {
-          S::store(hn::Sub(overwrite ? S::zero() : S::load(at), sums.at(c, v)), at);
+          S::store(hn::Sub(overwrite ? S::zero() : S::load(at), sums.at(c, v, true)), at);
         } else {
           const Range range(j + c - i - v * S::width, front.rows - i - v * S::width);
-          range.store(hn::Sub(overwrite ? S::zero() : range.load(at), sums.at(c, v)), at);
+          range.store(hn::Sub(overwrite ? S::zero() : range.load(at), sums.at(c, v, true)), at);
         }
       }
     }

@@ -84,12 +84,30 @@ typedef struct carya_sources {
   carya_symmetry symmetry;
 } carya_sources;
 
-/* Rows are -1 where there is nothing to report. */
+/* Each row is the first with that fault, or -1. */
 typedef struct carya_inspection {
   double norm;               /* the infinity norm */
-  int32_t non_finite_row;    /* the first row that holds NaN or Inf */
-  int32_t non_hermitian_row; /* the first with |a_ij - conj(a_ji)| > tolerance * its row norm */
+  int32_t non_finite_row;    /* holds NaN or Inf */
+  int32_t non_hermitian_row; /* has |a_ij - conj(a_ji)| > tolerance * its row norm */
+  int32_t non_symmetric_row; /* the same without the conjugation */
 } carya_inspection;
+
+/* to(i, :) = from(index[i], :), times from_scale[index[i]], to_scale[i] and factor. A null index is
+ * the identity, and a null scale is 1. `to` may be `from` if there is no index. */
+typedef struct carya_gather {
+  carya_scalar type;
+  carya_block from, to;
+  const int32_t* index;
+  const double *from_scale, *to_scale;
+  double factor;
+  int32_t conjugate, accumulate;
+} carya_gather;
+
+/* Entry (i, j) becomes row[i] (a_ij + shift[i] if i = j) column[j]. A null array changes nothing.
+ */
+typedef struct carya_scaling {
+  const double *row, *column, *shift;
+} carya_scaling;
 
 /* Infinity norms of one right-hand side's vectors; NaN counts as Inf. */
 typedef struct carya_residual_norms {
@@ -101,12 +119,12 @@ typedef struct carya_sparse_ops {
   /* Fills a->values from the caller's values, one column. */
   carya_status (*assemble)(carya_queue*, const carya_csr* a, const carya_sources*,
                            const carya_block* values);
-  /* Writes each row's sum of moduli. mirror[e] is the entry opposite e, or -1 if that is absent. */
+  /* Writes each row's sum of moduli. mirror[e] is the entry opposite e; null skips the symmetries.
+   */
   carya_status (*inspect)(carya_queue*, const carya_csr* a, const int32_t* mirror, double tolerance,
                           double* row_norms, carya_inspection* host_result);
-  /* to(i, :) = from(index[i], :), added to `to` if `accumulate`. A null index is the identity. */
-  carya_status (*gather)(carya_queue*, carya_scalar, const int32_t* index, const carya_block* from,
-                         const carya_block* to, int32_t accumulate);
+  carya_status (*scale)(carya_queue*, const carya_csr* a, const carya_scaling*, void* values);
+  carya_status (*gather)(carya_queue*, const carya_gather*);
   /* y = alpha A x + beta y, with alpha and beta on the host and row strides of 1. */
   carya_status (*spmv)(carya_queue*, const carya_csr* a, const void* alpha, const carya_block* x,
                        const void* beta, const carya_block* y);
@@ -121,21 +139,25 @@ typedef struct carya_sparse_ops {
 #define CARYA_GROUP_FRONTS "fronts/1"
 
 typedef enum carya_method { CARYA_CHOLESKY, CARYA_LDLT, CARYA_LU, CARYA_QR } carya_method;
-typedef enum carya_mode { CARYA_PLAIN, CARYA_TRANSPOSED, CARYA_CONJUGATED } carya_mode;
+typedef enum carya_mode { CARYA_PLAIN, CARYA_TRANSPOSED } carya_mode;
 
-/* The front tree of a permuted matrix, as host arrays that outlive the factors made from it.
- * Fronts are in postorder. The rows of front f are its pivots, then its update rows. */
+/* The front tree of a permuted matrix in sorted CSR, as host arrays that outlive the factors made
+ * from it. Fronts are in postorder. A front's variables are its pivots, then its update rows. For
+ * QR they are columns of the matrix; otherwise the pattern is symmetric and has its diagonal. */
 typedef struct carya_front_tree {
-  int32_t order, fronts;
+  int32_t rows, order, fronts; /* the matrix is rows x order */
   const int32_t* parent;       /* [fronts], -1 at a root; only a root has no update rows */
   const int32_t* child_start;  /* [fronts + 1] into child */
   const int32_t* child;        /* ascending: the order in which a parent adds them */
-  const int32_t* pivot_start;  /* [fronts + 1]: the pivots are consecutive rows of the matrix */
+  const int32_t* pivot_start;  /* [fronts + 1]: the pivots are consecutive variables */
   const int64_t* update_start; /* [fronts + 1] into update_row and parent_row */
-  const int32_t* update_row;   /* ascending rows of the matrix */
-  const int32_t* parent_row;   /* the same rows, as positions in the parent front */
-  const int32_t* entry_start;  /* [order + 1]: the row starts of the permuted matrix in CSR */
-  const int32_t* entry_row;    /* for entry (i, j), j's position in the front of i; -1 if j < i */
+  const int32_t* update_row;   /* ascending variables */
+  const int32_t* parent_row;   /* the same variables, as positions in the parent front */
+  const int32_t* row_start;    /* [fronts + 1]: the matrix's rows that each front takes in. For QR
+                                  they ascend by first column; otherwise they are its pivots. */
+  const int32_t* entry_start;  /* [rows + 1]: the row starts of the matrix */
+  const int32_t* entry_row;    /* for entry (i, j), j's position in the front of row i, or -1 */
+  const int32_t* mirror;       /* for entry (i, j), the entry (j, i); null for QR */
 } carya_front_tree;
 
 typedef struct carya_factor_request {
@@ -145,26 +167,47 @@ typedef struct carya_factor_request {
   const carya_front_tree* tree;
 } carya_factor_request;
 
+/* Cholesky needs none of this. */
+typedef struct carya_pivoting {
+  carya_symmetry symmetry; /* LDLT: symmetric or Hermitian */
+  double threshold;        /* LDLT and LU: no entry of L exceeds its reciprocal */
+  double zero;             /* a column no larger than this has no pivot */
+  int32_t may_replan;      /* whether to make more room if delayed pivots need it */
+} carya_pivoting;
+
 /* One for each matrix of the batch. */
 typedef struct carya_factor_status {
-  int32_t failed_pivot;       /* the first that the method cannot use, or -1 */
-  int32_t positive, negative; /* pivots by sign; their sum is the rank */
-  double smallest_pivot;      /* relative to the matrix's diagonal entry in the same row */
+  int32_t failed_pivot;   /* the first variable without a usable pivot, or -1 */
+  int32_t rank, negative; /* the pivots found, and for a Hermitian matrix those below zero */
+  int32_t replans;        /* how often this call made more room; -1 if it had to but might not */
+  double smallest_pivot;  /* by modulus; for Cholesky, relative to the matrix's diagonal entry */
 } carya_factor_status;
+
+/* Takes one row of QR's R, which has its diagonal entry first. The arrays are on the host. */
+typedef void (*carya_row_sink)(void* context, int32_t entries, const int32_t* column,
+                               const void* values);
 
 /* The backend's plan for one tree, with room for the factors. */
 typedef struct carya_factors carya_factors;
 
 typedef struct carya_front_ops {
+  /* The bytes that `create` would allocate for the factors and their workspace. */
+  carya_status (*measure)(carya_queue*, const carya_factor_request*, int64_t* bytes);
   carya_status (*create)(carya_queue*, const carya_factor_request*, carya_factors**);
   void (*destroy)(carya_queue*, carya_factors*);
-  /* Factors the permuted matrix that has these values. Allocates nothing. */
-  carya_status (*factor)(carya_queue*, carya_factors*, const void* values,
+  /* Factors the matrix that has these values. Allocates only to make a new plan. */
+  carya_status (*factor)(carya_queue*, carya_factors*, const void* values, const carya_pivoting*,
                          carya_factor_status* host_status);
-  /* Solve in place with the left and the right factor; row strides are 1. They allocate only for
-   * more columns than any earlier call had. */
+  /* Solve in place with the first and the second factor of the matrix or its transpose; Cholesky
+   * and LDLT are only asked for the plain mode. x has max(rows, order) rows and a row stride of 1.
+   * A variable without a pivot gets 0. They allocate only when they need more room than before. */
   carya_status (*forward)(carya_queue*, carya_factors*, carya_mode, const carya_block* x);
   carya_status (*backward)(carya_queue*, carya_factors*, carya_mode, const carya_block* x);
+  /* For each variable j, its pivot (or 0) and the pivot's row, such that the determinant is the
+   * product of the pivots times the sign of that permutation. A 2 x 2 Hermitian pivot gives its
+   * eigenvalues. */
+  carya_status (*pivots)(carya_queue*, carya_factors*, void* host_values, int32_t* host_rows);
+  carya_status (*export_r)(carya_queue*, carya_factors*, carya_row_sink, void* context);
 } carya_front_ops;
 
 /* ---- The backend itself. ---- */

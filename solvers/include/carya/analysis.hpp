@@ -1,6 +1,7 @@
-// The first phase of a direct solve: an ordering and a symbolic factorization of the pattern.
+// The first phase of a direct solve: scaling, ordering and a symbolic factorization.
 #pragma once
 
+#include <carya/device.hpp>
 #include <carya/sparse.hpp>
 #include <cstdint>
 #include <memory>
@@ -12,21 +13,31 @@ namespace detail {
 struct Symbolic;
 }
 
+enum class Method : std::uint8_t {
+  automatic,  ///< For `solve` alone, which chooses by the matrix's values.
+  cholesky,   ///< Hermitian positive definite.
+  ldlt,       ///< Hermitian, or complex symmetric.
+  lu,         ///< Square.
+  qr,         ///< Any shape and rank.
+};
+
 enum class Ordering : std::uint8_t {
   automatic,  ///< AMD, or dissection where that is expected to repay its cost.
   none,
   rcm,    ///< Reverse Cuthill-McKee.
-  amd,    ///< Approximate minimum degree.
+  amd,    ///< Approximate minimum degree; COLAMD for QR.
   nd,     ///< Nested dissection.
   given,  ///< AnalysisOptions::permutation.
 };
 
-/// The name on the command line.
+/// The names on the command line.
+CARYA_API const char* to_string(Method method);
 CARYA_API const char* to_string(Ordering ordering);
 
 struct AnalysisOptions {
   Ordering ordering = Ordering::automatic;
-  /// The rows in the order to eliminate them, in the pattern's index base. It implies `given`.
+  /// The columns in the order to eliminate them, in the pattern's index base; for QR of a wide
+  /// matrix, the rows. It implies `given`.
   std::vector<Index> permutation{};
   /// How many factorizations will share the analysis. With more, `automatic` tries harder.
   double factorizations = 100;
@@ -36,21 +47,29 @@ struct AnalysisOptions {
 /// type, device or thread.
 class CARYA_API Analysis {
  public:
-  explicit Analysis(const SparsePattern& pattern, const AnalysisOptions& options = {});
+  /// From the pattern alone, which is all that Cholesky needs.
+  Analysis(Method method, const SparsePattern& pattern, const AnalysisOptions& options = {});
+  /// Also from the values, which the other methods use to scale the matrix and plan their pivots.
+  template <Scalar T>
+  Analysis(Method method, const SparseMatrix<T>& a, const AnalysisOptions& options = {});
   Analysis(const Analysis&) = default;
   Analysis& operator=(const Analysis&) = default;
   ~Analysis() = default;
 
   [[nodiscard]] const SparsePattern& pattern() const { return pattern_; }
+  [[nodiscard]] Method method() const;
   /// The ordering used; never `automatic`.
   [[nodiscard]] Ordering ordering() const;
-  /// The rows in the order of elimination, in the pattern's index base. It has the fill of the
-  /// ordering asked for, but keeps the rows of each front together.
+  /// The planned order of elimination, in the form of AnalysisOptions::permutation. It has the fill
+  /// of the ordering asked for, but keeps the pivots of each front together.
   [[nodiscard]] std::vector<Index> permutation() const;
-  /// The entries of L, diagonal included, without the zeros that pad the fronts.
+  /// The planned entries of L, of L and U, or of R, without the zeros that pad the fronts.
   [[nodiscard]] Index factor_entries() const;
-  /// The floating-point operations of a real Cholesky factorization.
+  /// The planned operations in real arithmetic; for QR an estimate.
   [[nodiscard]] double flops() const;
+  /// The bytes that a factorization will reserve on a device, apart from its right-hand sides.
+  template <Scalar T>
+  [[nodiscard]] Index memory(const Device& device) const;
 
   [[nodiscard]] const detail::Symbolic& data() const { return *data_; }
 

@@ -13,6 +13,7 @@ struct SolveOptions {
   std::string device = "auto";  ///< As for Device::open.
   Method method = Method::automatic;
   Ordering ordering = Ordering::automatic;
+  FactorOptions factor{};
   int threads = 0;                  ///< The device's thread limit; 0 keeps its default.
   bool estimate_condition = false;  ///< Whether to fill Report::condition.
   /// Called as each phase starts, with "start", "analyze", "factor" or "solve".
@@ -26,7 +27,10 @@ struct Report {
   Ordering ordering = Ordering::automatic;
   Index factor_entries = 0;
   double flops = 0;
+  FactorStatus status;
   Accuracy accuracy;
+  /// Of the values, whatever the pattern declares.
+  Symmetry symmetry = Symmetry::general;
   double condition = 0;  ///< See Factorization::condition.
   /// Wall times. `start` opens the device; `factor` and `solve` include allocation and transfers.
   struct Milliseconds {
@@ -43,7 +47,9 @@ struct Solution {
   Report report;
 };
 
-/// Solves A x = b for each column of b.
+/// Solves A x = b for each column of b; see Qr for a matrix that is not square. The automatic
+/// method is QR for such a matrix, Cholesky if that succeeds, LDLT if A is Hermitian or symmetric,
+/// else LU.
 template <Scalar T>
 CARYA_API Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
                                         const SolveOptions& options = {});

@@ -1,0 +1,94 @@
+// LU, LDLT and QR are written once, in this folder, for a Crew: the threads that work on one front
+// together, which is one thread on the CPU and one block on a GPU. Every thread of a crew runs all
+// of the code, with the same values, except inside the functions that it hands to these calls:
+//
+//   each(n, f), each(rows, columns, f)   f(i) or f(i, j) for each index, in any order
+//   move(n, get, put), move(rows, columns, get, put)     put(i, get(i)), with the gets running
+//   ahead once(f)                              f() on one thread, which may return an Index to all
+//   add(counter, n)                      within those: adds atomically, and returns the old count
+//   largest(x, n, skip, skip)            the greatest magnitude, and locate(...) its first position
+//   subtract_product(p)                  by_row -= A by_column
+//   subtract_transposed(p)               by_column -= A^T by_row, or A^H
+//   subtract_outer(c, rows, columns, x, y, y_stride)     C -= x y^T
+//   solve_lower(p), solve_transposed(p)  by_column = A^-1 by_column, or A^-T or A^-H, where A is
+//                                        lower triangular with at most `narrow` columns
+//   multiply(g)                          C -= A B
+//
+// Each call starts after, and ends before, all else that the crew does. A Share spreads a loop over
+// idle crews: share(count, job) calls job(item) once for each item. A job holds copies of all it
+// needs, and its result does not depend on who runs which item.
+#pragma once
+
+#include <climits>
+
+#include "common/scalar.hpp"
+
+namespace carya::backend {
+
+/// A column-major matrix.
+template <class T>
+struct Dense {
+  T* data;
+  Index leading;
+
+  CARYA_SHARED T& operator()(Index i, Index j) const { return data[i + j * leading]; }
+  [[nodiscard]] CARYA_SHARED Dense from(Index i, Index j) const {
+    return {data + i + j * leading, leading};
+  }
+};
+
+/// A rectangle A, and `count` vectors `stride` apart, each with one entry for each of its columns
+/// and one for each of its rows.
+template <class T>
+struct Product {
+  Dense<T> a;
+  int rows, columns;
+  T* by_column;
+  T* by_row;
+  Index stride = 0;
+  int count = 1;
+  bool conjugate = false;                     ///< Whether a transposed A is also conjugated.
+  const Real<T>* inverse_diagonal = nullptr;  ///< Of a triangle; null for a unit diagonal.
+};
+
+/// C -= A B, where B(p, j) is b[p * b_down + j * b_across].
+template <class T>
+struct Multiplication {
+  Dense<T> c, a;
+  const T* b;
+  Index b_down, b_across;
+  int rows, columns, depth;
+  bool conjugate = false;  ///< Of B.
+  bool overwrite = false;  ///< C = -A B.
+  int diagonal = INT_MIN;  ///< Entries with i - j below this may be left as they are.
+};
+
+/// to(i, j) = get(i, j), where `get` reads no other entry that this writes.
+template <class Crew, class T, class Get>
+CARYA_KERNEL void assign(Dense<T> to, int rows, int columns, const Get& get) {
+  Crew::move(rows, columns, get, [=](int i, int j, T value) { to(i, j) = value; });
+}
+
+/// Calls job(first, end) for runs of `step` out of [begin, end).
+template <class Share, class Job>
+CARYA_KERNEL void share_runs(Share& share, int begin, int end, int step, const Job& job) {
+  share(ceil_div(greater(end - begin, 0), step),
+        [=](int item) { job(begin + item * step, lesser(end, begin + (item + 1) * step)); });
+}
+
+/// How many columns of that height are worth handing to another crew to copy or add.
+CARYA_SHARED inline int columns_per_run(int height) {
+  constexpr int entries = 16384;
+  return greater(entries / greater(height, 1), 4);
+}
+
+/// Sets the first columns of a matrix without padding to zero.
+template <class Crew, class Share, class T>
+CARYA_KERNEL void clear(Share& share, Dense<T> a, int columns) {
+  const auto rows = static_cast<int>(a.leading);
+  share_runs(share, 0, columns, columns_per_run(rows), [=](int first, int end) {
+    Crew::each(rows * (end - first), [to = &a(0, first)](int e) { to[e] = T{}; });
+  });
+}
+
+}  // namespace carya::backend

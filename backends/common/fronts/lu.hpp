@@ -1,0 +1,110 @@
+// LU of a front with threshold partial pivoting, right-looking in panels.
+#pragma once
+
+#include "common/fronts/elimination.hpp"
+
+namespace carya::backend {
+
+template <class Crew, class Share, class T>
+class Lu : Elimination<T> {
+  using Elimination<T>::a, Elimination<T>::order, Elimination<T>::summed;
+
+ public:
+  CARYA_KERNEL Lu(const Elimination<T>& front, Share& share)
+      : Elimination<T>(front), share_(share) {}
+
+  /// Returns the number of pivots. A column that fails waits at the end for another pass, and the
+  /// passes go on while they gain a pivot.
+  CARYA_KERNEL int run() {
+    for (int before = -1; before < done_ && done_ < summed;) {
+      before = done_;
+      for (int untried = summed; done_ < untried;) {
+        const int end = lesser(untried, done_ + panel_width(order));
+        factor_panel(end);
+        const int failed = end - done_;
+        for (int k = 0; k < lesser(failed, untried - end); ++k)
+          swap_variables(done_ + k, untried - 1 - k);
+        untried -= failed;
+      }
+    }
+    update<Crew>(share_, a, 0, done_, {summed, order, summed, order}, false);
+    return done_;
+  }
+
+ private:
+  /// The diagonal, which the analysis planned for, stays the pivot down to this share of the best.
+  static constexpr Real<T> diagonal_preference = 0.1;
+
+  CARYA_KERNEL void factor_panel(int end) {
+    const int first = done_;
+    for (int untried = end; done_ < untried;) {
+      const int row = pivot_row();
+      if (row < 0) {
+        swap_variables(done_, --untried);
+        continue;
+      }
+      swap_rows(done_, row);
+      const int p = done_++;
+      const T inverse = reciprocal(a(p, p));
+      T* const below = &a(done_, p);
+      assign<Crew>(a.from(done_, p), order - done_, 1,
+                   [=](int i, int) { return below[i] * inverse; });
+      Crew::subtract_outer(a.from(done_, done_), order - done_, end - done_, below, &a(p, done_),
+                           a.leading);
+    }
+    if (done_ == first) return;
+    solve_rows(first, end);
+    update<Crew>(share_, a, first, done_, {done_, order, end, summed}, false);
+    update<Crew>(share_, a, first, done_, {done_, summed, summed, order}, false);
+  }
+
+  /// The pivot for the next column, or -1.
+  [[nodiscard]] CARYA_KERNEL int pivot_row() const {
+    const T* const column = &a(done_, done_);
+    const Real<T> most = Crew::largest(column, order - done_, -1, -1);
+    const auto is_usable = [&](int i, Real<T> share) {
+      const Real<T> size = magnitude(column[i]);
+      return size > this->zero && size >= share * most && most < HUGE_VAL;
+    };
+    if (is_usable(0, greater(diagonal_preference, this->threshold))) return done_;
+    const int best = Crew::locate(column, summed - done_, -1, -1);
+    if (is_usable(0, this->threshold) &&
+        magnitude(column[0]) >= diagonal_preference * magnitude(column[best]))
+      return done_;
+    return is_usable(best, this->threshold) ? done_ + best : -1;
+  }
+
+  /// Makes the rows of U for the pivots from `first`, in the columns from `left`.
+  CARYA_KERNEL void solve_rows(int first, int left) {
+    share_runs(share_, left, order, Crew::tile, [a = a, first, end = done_](int begin, int stop) {
+      for (int top = first; top < end; top += Crew::narrow) {
+        const int rows = lesser(Crew::narrow, end - top);
+        if (top > first) {
+          Crew::multiply({a.from(top, begin), a.from(top, first), &a(first, begin), 1, a.leading,
+                          rows, stop - begin, top - first});
+        }
+        Crew::solve_lower(
+            {a.from(top, top), rows, rows, &a(top, begin), nullptr, a.leading, stop - begin});
+      }
+    });
+  }
+
+  CARYA_KERNEL void swap_rows(int p, int q) const {
+    if (p == q) return;
+    swap_vectors<Crew>(&a(p, 0), &a(q, 0), a.leading, order);
+    Crew::once([&] { exchange(this->row_from[p], this->row_from[q]); });
+  }
+
+  /// Rows move with their columns, which keeps the large entries on the diagonal.
+  CARYA_KERNEL void swap_variables(int p, int q) const {
+    if (p == q) return;
+    swap_rows(p, q);
+    swap_vectors<Crew>(&a(0, p), &a(0, q), 1, order);
+    Crew::once([&] { exchange(this->column_from[p], this->column_from[q]); });
+  }
+
+  Share& share_;
+  int done_ = 0;
+};
+
+}  // namespace carya::backend

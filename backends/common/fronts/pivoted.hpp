@@ -1,0 +1,234 @@
+// LU, LDLT and QR as a backend's factors, over a Walker<T>, which offers:
+//   Crew, Executor, Buffer<Item>        the backend's own
+//   Walker(queue, tree, slot sizes)     plans the walks, and has room for the slots
+//   bytes(queue, tree, slot sizes)      how much room that is
+//   upward(sweep), downward(sweep)      calls sweep(share, f, slot) for each front, in tree order
+//   share(host array, size)             a device address for an array that outlives the walker
+//   download(host, device, size)        waits, and copies
+#pragma once
+
+#include <memory>
+
+#include "common/front_ops.hpp"
+#include "common/fronts/room.hpp"
+#include "common/fronts/sweeps.hpp"
+
+namespace carya::backend {
+
+template <class T>
+struct SmallestPivot {
+  const T* pivot;
+  Index order;
+
+  CARYA_SHARED Maxima<2> operator()(Index i, Index /*column*/) const {
+    const bool is_zero = pivot[i] == T{};
+    return {{earliness(is_zero, i, order), is_zero ? 0 : 1 / modulus(pivot[i])}};
+  }
+};
+
+/// to = from, and from = 0.
+template <class T>
+struct MoveEntry {
+  Dense<T> from, to;
+
+  CARYA_SHARED void operator()(Index i, Index k) const {
+    to(i, k) = from(i, k);
+    from(i, k) = T{};
+  }
+};
+
+template <class Item>
+struct ClearItem {
+  Item* items;
+
+  CARYA_SHARED void operator()(Index i, Index /*column*/) const { items[i] = Item{}; }
+};
+
+template <class Walker, class T>
+class Pivoted final : public carya_factors {
+  using Crew = typename Walker::Crew;
+  using Executor = typename Walker::Executor;
+  template <class Item>
+  using Buffer = typename Walker::template Buffer<Item>;
+
+ public:
+  static Index bytes(carya_queue* queue, const Tree& tree, carya_method method) {
+    const Room room(tree, method);
+    return Walker::bytes(queue, tree, room.slot_size) +
+           (room.scalars + tree.order) * Index{sizeof(T)} +
+           (room.indices + tree.order) * Index{sizeof(int)} +
+           tree.fronts * Index{sizeof(Record<T>)} +
+           room.block_start.back() * Index{sizeof(Reflectors<T>)};
+  }
+
+  Pivoted(carya_queue* queue, const Tree& tree, carya_method method)
+      : queue_(queue),
+        tree_(tree),
+        method_(method),
+        room_(tree, method),
+        records_(tree.fronts),
+        blocks_(room_.block_start.back()),
+        pivot_(tree.order),
+        pivot_row_(tree.order),
+        counters_(1) {
+    plan();
+  }
+
+  carya_factor_status factor(const void* values, const carya_pivoting& pivoting) override {
+    if (!walker_) plan();
+    is_hermitian_ = method_ == CARYA_LDLT && is_complex<T> && pivoting.symmetry == CARYA_HERMITIAN;
+    int replans = 0;
+    for (sweep(values, pivoting); used_.overflows > 0; sweep(values, pivoting)) {
+      if (pivoting.may_replan == 0)
+        return {.failed_pivot = -1, .rank = 0, .negative = 0, .replans = -1, .smallest_pivot = 0};
+      room_.grow<T>(download(records_.data(), tree_.fronts), used_);
+      plan();
+      ++replans;
+    }
+    Executor executor(queue_);
+    executor.maxima(tree_.order, 1, executor.scratch(2),
+                    SmallestPivot<T>{pivot_.data(), tree_.order});
+    const double* const found = executor.fetch(2);
+    return {.failed_pivot = first_flagged(found[0], tree_.order),
+            .rank = static_cast<std::int32_t>(used_.rank),
+            .negative = static_cast<std::int32_t>(used_.negative),
+            .replans = replans,
+            .smallest_pivot = 1 / found[1]};
+  }
+
+  void forward(carya_mode mode, const carya_block& x) override {
+    if (method_ == CARYA_QR && mode == CARYA_PLAIN)
+      return walker_->upward(ReflectorSweep<Crew, T>{solving(mode, x)});
+    walker_->upward(ForwardSweep<Crew, T>{solving(mode, x)});
+  }
+
+  void backward(carya_mode mode, const carya_block& x) override {
+    if (method_ == CARYA_QR && mode != CARYA_PLAIN)
+      return walker_->downward(ReflectorSweep<Crew, T>{solving(mode, x)});
+    walker_->downward(BackwardSweep<Crew, T>{solving(mode, x)});
+  }
+
+  void pivots(void* values, std::int32_t* rows) override {
+    walker_->download(values, pivot_.data(), tree_.order);
+    walker_->download(rows, pivot_row_.data(), tree_.order);
+  }
+
+  void export_r(carya_row_sink sink, void* context) override {
+    if (method_ != CARYA_QR) return carya_factors::export_r(sink, context);
+    const std::vector<Record<T>> records = download(records_.data(), tree_.fronts);
+    const std::vector<T> scalars = download(scalars_.data(), used_.scalars);
+    const std::vector<int> indices = download(indices_.data(), used_.indices);
+    std::vector<int> column;
+    std::vector<T> row;
+    for (int f = 0; f < tree_.fronts; ++f) {
+      const Record<T>& r = records[f];
+      const int* const name = indices.data() + (r.columns.name - indices_.data());
+      column.assign(name, name + r.summed);
+      column.insert(column.end(), tree_.update_row + tree_.update_start[f],
+                    tree_.update_row + tree_.update_start[f + 1]);
+      for (int i = 0; i < r.pivots; ++i) {
+        const T pivot = reciprocal(scalars[r.inverse - scalars_.data() + i]);
+        const T* const unit =
+            scalars.data() + (r.columns.panel - scalars_.data()) + Index{i} * r.order;
+        row.assign(unit + i, unit + r.order);
+        for (T& value : row) value = value * pivot;
+        sink(context, r.order - i, column.data() + i, row.data());
+      }
+    }
+  }
+
+ private:
+  void plan() {
+    walker_.reset();
+    scalars_.reserve(room_.scalars);
+    indices_.reserve(room_.indices);
+    auto walker = std::make_unique<Walker>(queue_, tree_, room_.slot_size);
+    const auto shared = [&](auto*& array, Index size) {
+      array = walker->share(array, array == nullptr ? 0 : size);
+    };
+    const Index updates = tree_.update_start[tree_.fronts];
+    const Index entries = tree_.entry_start[tree_.rows];
+    Tree& t = device_tree_ = tree_;
+    for (const int** starts : {&t.child_start, &t.pivot_start, &t.row_start})
+      shared(*starts, t.fronts + 1);
+    shared(t.parent, t.fronts);
+    shared(t.child, tree_.child_start[t.fronts]);
+    shared(t.update_start, t.fronts + 1);
+    shared(t.update_row, updates);
+    shared(t.parent_row, updates);
+    shared(t.entry_start, t.rows + 1);
+    shared(t.entry_row, entries);
+    shared(t.mirror, entries);
+    block_start_ = walker->share(room_.block_start.data(), t.fronts + 1);
+    slot_size_ = walker->share(room_.slot_size.data(), t.fronts);
+    walker_ = std::move(walker);
+  }
+
+  template <class Item>
+  std::vector<Item> download(const Item* device, Index size) const {
+    std::vector<Item> host(size);
+    walker_->download(host.data(), device, size);
+    return host;
+  }
+
+  [[nodiscard]] Forest<T> forest() const {
+    return {device_tree_, method_, is_hermitian_, records_.data(), block_start_, blocks_.data()};
+  }
+
+  void sweep(const void* values, const carya_pivoting& pivoting) {
+    Executor(queue_).for_each(1, 1, ClearItem<Counters>{counters_.data()});
+    const Factoring<T> factoring{forest(),
+                                 static_cast<const T*>(values),
+                                 static_cast<Real<T>>(pivoting.threshold),
+                                 static_cast<Real<T>>(pivoting.zero),
+                                 scalars_.data(),
+                                 indices_.data(),
+                                 counters_.data(),
+                                 room_.scalars,
+                                 room_.indices,
+                                 slot_size_,
+                                 pivot_.data(),
+                                 pivot_row_.data()};
+    if (method_ == CARYA_QR) {
+      walker_->upward(FactorSweep<Crew, T, QrFront>{factoring});
+    } else {
+      walker_->upward(FactorSweep<Crew, T, SquareFront>{factoring});
+    }
+    walker_->download(&used_, counters_.data(), 1);
+  }
+
+  /// Moves x aside, for the sweep to read.
+  Solving<T> solving(carya_mode mode, const carya_block& x) {
+    const Dense<T> to{static_cast<T*>(x.data), x.column_stride};
+    const Dense<T> from{aside_.reserve(x.rows * x.columns), x.rows};
+    Executor(queue_).for_each(x.rows, x.columns, MoveEntry<T>{to, from});
+    return {forest(),
+            mode == CARYA_TRANSPOSED,
+            static_cast<int>(x.columns),
+            from,
+            to,
+            vectors_.reserve(used_.vector_rows * x.columns)};
+  }
+
+  carya_queue* queue_;
+  Tree tree_;
+  carya_method method_;
+  Room room_;
+  std::unique_ptr<Walker> walker_;
+  Tree device_tree_{};
+  const int* block_start_ = nullptr;
+  const Index* slot_size_ = nullptr;
+  Buffer<Record<T>> records_;
+  Buffer<Reflectors<T>> blocks_;
+  Buffer<T> pivot_;
+  Buffer<int> pivot_row_;
+  Buffer<Counters> counters_;
+  Buffer<T> scalars_;
+  Buffer<int> indices_;
+  Buffer<T> aside_;
+  Buffer<T> vectors_;
+  Counters used_{};
+  bool is_hermitian_ = false;
+};
+
+}  // namespace carya::backend

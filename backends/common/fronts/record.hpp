@@ -1,0 +1,175 @@
+// What a pivoting factorization knows about a front only once it has run, and the room for it.
+#pragma once
+
+#include "common/fronts/crew.hpp"
+#include "common/tree.hpp"
+
+namespace carya::backend {
+
+/// The width of a front's panels: narrow ones waste less on small fronts.
+CARYA_SHARED inline int panel_width(int order) { return order < 160 ? 16 : 32; }
+
+/// The front's equations, or its unknowns. Its fully summed variables are its own pivots, then
+/// those that its children delayed. Pivoting reorders them, with the eliminated ones first.
+template <class T>
+struct Side {
+  T* panel;    ///< L, or U transposed, with a unit diagonal: `order` x `pivots`.
+  int* name;   ///< The variable at each final position.
+  int* place;  ///< The final position of each variable as assembled.
+  int* from;   ///< The inverse of `place`.
+};
+
+/// Householder reflectors I - V T V^H on consecutive rows of a QR front.
+template <class T>
+struct Reflectors {
+  T* v;  ///< `height` x `count`, with its zeros and ones. T follows the `width` columns of room.
+  int first_row, height, count, width;
+
+  [[nodiscard]] CARYA_SHARED Dense<T> vectors() const { return {v, height}; }
+  [[nodiscard]] CARYA_SHARED Dense<T> triangle() const {
+    return {v + Index{height} * width, width};
+  }
+};
+
+template <class T>
+struct Record {
+  T* work;  ///< The front itself, until its parent has read it. Null if it found no room.
+  Index work_size;
+  Side<T> rows, columns;
+  T* inverse;    ///< The diagonal of D^-1, then its subdiagonal, `pivots` entries each.
+  Index vector;  ///< Where its rows start in the workspace of a solve.
+  int order, summed, pivots;
+  int delayed;     ///< The variables that go up to the parent uneliminated,
+  int delayed_at;  ///< and where they are in the parent as assembled.
+
+  // QR alone. Its rows keep the name of the matrix's row that they started as.
+  int height, reflected;
+  int* lead;  ///< The first column of each reflected row.
+  int* slot;  ///< The row of the parent that each of them becomes.
+
+  /// A QR front has two products with a panel's reflectors below its rows.
+  [[nodiscard]] CARYA_SHARED int vector_rows() const {
+    return height == 0 ? order : greater(order, height + 2 * lesser(reflected, panel_width(order)));
+  }
+
+  [[nodiscard]] CARYA_SHARED const Side<T>& side(bool of_columns) const {
+    return of_columns ? columns : rows;
+  }
+};
+
+/// Where the variables of a child's update lie in its parent as assembled.
+class ChildPlaces {
+ public:
+  template <class T>
+  CARYA_KERNEL ChildPlaces(const Tree& tree, int c, const Record<T>& child, int parents_own,
+                           int parents_summed)
+      : planned_(tree.parent_row + tree.update_start[c]),
+        delayed_(child.delayed),
+        delayed_at_(child.delayed_at),
+        own_(parents_own),
+        shift_(parents_summed - parents_own) {}
+
+  CARYA_KERNEL int operator()(int i) const {
+    if (i < delayed_) return delayed_at_ + i;
+    const int planned = planned_[i - delayed_];
+    return planned + (planned < own_ ? 0 : shift_);
+  }
+
+ private:
+  const int* planned_;
+  int delayed_, delayed_at_, own_, shift_;
+};
+
+/// Fronts take what they need from pools, in whatever order they run. No result depends on where.
+struct Counters {
+  Index scalars, indices, vector_rows;
+  Index rank, negative;
+  Index overflows;
+};
+
+/// What the kernels of every sweep share. All pointers are to the device's memory.
+template <class T>
+struct Forest {
+  Tree tree;
+  carya_method method;
+  bool is_hermitian;
+  Record<T>* records;
+  const int* block_start;  ///< For each QR front, into `blocks`.
+  Reflectors<T>* blocks;
+};
+
+template <class T>
+struct Factoring : Forest<T> {
+  const T* values;
+  Real<T> threshold, zero;
+  T* scalars;
+  int* indices;
+  Counters* used;
+  Index scalar_room, index_room;
+  const Index* slot_size;
+  T* pivot;  ///< For each variable, as carya_front_ops::pivots gives them.
+  int* pivot_row;
+};
+
+/// Two spare columns serve LDLT's search for pivots.
+CARYA_SHARED inline Index square_work_size(Index order) { return order * (order + 2); }
+
+/// A QR front is stored row by row, and followed by two products with a panel of reflectors.
+CARYA_SHARED inline Index qr_work_size(int order, Index height) {
+  return order * (height + 2 * panel_width(order));
+}
+
+/// Takes from the pools for one front. After an overflow the sweep goes on, to learn what it needs.
+template <class Crew, class T>
+class Claims {
+ public:
+  CARYA_KERNEL explicit Claims(const Factoring<T>& sweep) : sweep_(sweep) {}
+
+  CARYA_KERNEL T* scalars(Index count) {
+    return take(sweep_.scalars, sweep_.used->scalars, sweep_.scalar_room, count);
+  }
+  CARYA_KERNEL int* indices(Index count) {
+    return take(sweep_.indices, sweep_.used->indices, sweep_.index_room, count);
+  }
+
+  /// The front's planned slot, unless it has outgrown that.
+  CARYA_KERNEL T* work(int f, T* slot, Index size) {
+    return size <= sweep_.slot_size[f] ? slot : scalars(size);
+  }
+
+  [[nodiscard]] CARYA_KERNEL bool failed() const { return failed_; }
+
+  /// Ends the front. After a failure its parent gives up too.
+  CARYA_KERNEL void publish(int f, Record<T> record) const {
+    Crew::once([&] {
+      if (failed_) {
+        record.work = nullptr;
+        Crew::add(sweep_.used->overflows, 1);
+      }
+      record.vector = Crew::add(sweep_.used->vector_rows, record.vector_rows());
+      Crew::add(sweep_.used->rank, record.pivots);
+      sweep_.records[f] = record;
+    });
+  }
+
+  /// Whether a child failed, which fails this front too.
+  CARYA_KERNEL bool inherits_failure(int f) {
+    for (int c = sweep_.tree.child_start[f]; c < sweep_.tree.child_start[f + 1]; ++c) {
+      failed_ |= sweep_.records[sweep_.tree.child[c]].work == nullptr;
+    }
+    return failed_;
+  }
+
+ private:
+  template <class Item>
+  CARYA_KERNEL Item* take(Item* pool, Index& used, Index room, Index count) {
+    const Index first = Crew::once([&] { return Crew::add(used, count); });
+    failed_ |= first + count > room;
+    return failed_ ? nullptr : pool + first;
+  }
+
+  const Factoring<T>& sweep_;
+  bool failed_ = false;
+};
+
+}  // namespace carya::backend

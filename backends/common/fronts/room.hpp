@@ -1,0 +1,88 @@
+// The memory plan of a pivoting factorization.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "common/fronts/record.hpp"
+
+namespace carya::backend {
+
+/// Each front has a slot to work in, with some slack for delayed pivots. Its factors come from a
+/// pool, and so does its workspace if it outgrows the slot. Only an empty pool needs a new plan.
+struct Room {
+  Room(const Tree& tree, carya_method method)
+      : slot_size(tree.fronts), block_start(tree.fronts + 1) {
+    method == CARYA_QR ? plan_qr(tree) : plan_square(tree, method == CARYA_LU ? 2 : 1);
+    // The reserve is what an unlucky pivot order takes: a share of the factors, and for a small
+    // matrix several times them.
+    constexpr Index small_reserve = Index{1} << 22;
+    scalars += scalars / 4 + std::min(small_reserve, 16 * scalars);
+    indices += indices + std::min(small_reserve / 4, 16 * indices);
+  }
+
+  /// Makes room after an overflow, given each front's need as far as the sweep came.
+  template <class T>
+  void grow(std::span<const Record<T>> records, const Counters& used) {
+    constexpr Index growth = 4;
+    for (std::size_t f = 0; f < records.size(); ++f)
+      slot_size[f] = std::max(slot_size[f], records[f].work_size);
+    const bool lacks_scalars = used.scalars > scalars;
+    scalars = std::max(scalars, used.scalars) * (lacks_scalars ? growth : 2);
+    indices = std::max(indices, used.indices) * growth;
+  }
+
+  std::vector<Index> slot_size;
+  std::vector<int> block_start;
+  Index scalars = 0;
+  Index indices = 0;
+
+ private:
+  static int with_slack(int size) { return size + 4 + size / 32; }
+
+  void plan_square(const Tree& tree, int panels) {
+    for (int f = 0; f < tree.fronts; ++f) {
+      const int order = tree.variables(f);
+      slot_size[f] = square_work_size(tree.children(f).empty() ? order : with_slack(order));
+      scalars += (Index{order} * panels + 2) * tree.pivots(f);
+      indices += 6 * tree.pivots(f);
+    }
+  }
+
+  /// Plays the staircases out for a matrix of full rank.
+  void plan_qr(const Tree& tree) {
+    std::vector<bool> starts_row(tree.update_start[tree.fronts]);
+    std::vector<int> starting;
+    for (int f = 0; f < tree.fronts; ++f) {
+      const int order = tree.variables(f);
+      const int own = tree.pivots(f);
+      starting.assign(order, 0);
+      for (int i = tree.row_start[f]; i < tree.row_start[f + 1]; ++i)
+        ++starting[tree.entry_row[tree.entry_start[i]]];
+      for (const int c : tree.children(f)) {
+        for (Index r = tree.update_start[c]; r < tree.update_start[c + 1]; ++r)
+          starting[tree.parent_row[r]] += starts_row[r] ? 1 : 0;
+      }
+      const int width = panel_width(order);
+      int height = 0;
+      for (int left = 0, reflected = 0; left < order; left += width) {
+        const int first_row = reflected;
+        const int right = std::min(order, left + width);
+        for (int j = left; j < right; ++j) {
+          height += starting[j];
+          if (reflected == height) continue;
+          ++reflected;
+          if (j >= own) starts_row[tree.update_start[f] + j - own] = true;
+        }
+        if (height > first_row)
+          scalars += Index{height - first_row + right - left} * (right - left);
+      }
+      block_start[f + 1] = block_start[f] + ceil_div(order, width);
+      slot_size[f] = qr_work_size(order, with_slack(height));
+      scalars += Index{order + 2} * std::min(own, height);
+      indices += 3 * own + 3 * order + height;
+    }
+  }
+};
+
+}  // namespace carya::backend

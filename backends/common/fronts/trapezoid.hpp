@@ -1,0 +1,80 @@
+// Triangular solves with one front's panel of a factor.
+#pragma once
+
+#include "common/fronts/crew.hpp"
+
+namespace carya::backend {
+
+/// A lower trapezoid of `rows` x `pivots`, and the block t of its rows of `count` right-hand sides.
+/// The diagonal is 1 unless `inverse_diagonal` is given.
+template <class Crew, class T>
+struct Trapezoid {
+  Dense<T> l;
+  int rows, pivots;
+  Dense<T> t;
+  int count;
+  bool conjugate;  ///< Whether the backward solve is with L^H or L^T.
+  const Real<T>* inverse_diagonal = nullptr;
+
+  /// Solves for the pivots' rows, and subtracts their effect from the others.
+  template <class Share>
+  CARYA_KERNEL void forward(Share& share) const {
+    for (int first = 0; first < pivots; first += wide) {
+      const int end = lesser(pivots, first + wide);
+      const int near = near_rows(end);
+      for (int j = first; j < end; j += Crew::narrow) {
+        const int stop = lesser(end, j + Crew::narrow);
+        Crew::solve_lower(rectangle(j, stop, j, stop));
+        if (stop < near) Crew::subtract_product(rectangle(stop, near, j, stop));
+      }
+      share_runs(share, near, rows, Crew::solve_rows, [*this, first, end](int top, int bottom) {
+        Crew::subtract_product(rectangle(top, bottom, first, end));
+      });
+    }
+  }
+
+  /// Solves with the transpose for the pivots' rows, given the others.
+  template <class Share>
+  CARYA_KERNEL void backward(Share& share) const {
+    for (int first = (pivots - 1) / wide * wide; first >= 0 && pivots > 0; first -= wide) {
+      const int end = lesser(pivots, first + wide);
+      const int near = near_rows(end);
+      share_runs(share, first, near < rows ? end : first, shared_columns,
+                 [*this, near](int left, int right) {
+                   for (int top = near; top < rows; top += Crew::cached_rows) {
+                     Crew::subtract_transposed(
+                         rectangle(top, lesser(rows, top + Crew::cached_rows), left, right));
+                   }
+                 });
+      for (int j = (end - 1) / Crew::narrow * Crew::narrow; j >= first; j -= Crew::narrow) {
+        const int stop = lesser(end, j + Crew::narrow);
+        if (stop < near) Crew::subtract_transposed(rectangle(stop, near, j, stop));
+        Crew::solve_transposed(rectangle(j, stop, j, stop));
+      }
+    }
+  }
+
+ private:
+  /// Below a block this wide, other crews may help.
+  static constexpr int wide = 128;
+  static constexpr int shared_columns = 8;
+
+  /// The end of the rows that the front's own crew handles with the block that ends at `end`.
+  [[nodiscard]] CARYA_KERNEL int near_rows(int end) const {
+    return rows - end <= Crew::solve_rows ? rows : end;
+  }
+
+  [[nodiscard]] CARYA_KERNEL Product<T> rectangle(int top, int bottom, int left, int right) const {
+    return {l.from(top, left),
+            bottom - top,
+            right - left,
+            &t(left, 0),
+            &t(top, 0),
+            t.leading,
+            count,
+            conjugate,
+            inverse_diagonal == nullptr ? nullptr : inverse_diagonal + left};
+  }
+};
+
+}  // namespace carya::backend

@@ -1,0 +1,104 @@
+// On the CPU the Crew of common/fronts/crew.hpp is one thread, with the SIMD kernels.
+#pragma once
+
+#include <atomic>
+
+#include "cpu/kernels.hpp"
+
+namespace carya::backend::cpu {
+
+template <class T>
+struct Crew {
+  /// Triangles this narrow are solved one scalar at a time.
+  static constexpr int narrow = 8;
+  /// A narrow block this tall stays in the first-level cache for every right-hand side.
+  static constexpr int solve_rows = 4096 / sizeof(T);
+  static constexpr int cached_rows = solve_rows;
+  /// Multiples of the height of every register tile.
+  static constexpr int tile = 192;
+  static constexpr int reflected_columns = 48;
+
+  template <class Work>
+  static void each(int count, const Work work) {
+    for (int i = 0; i < count; ++i) work(i);
+  }
+
+  template <class Work>
+  static void each(int rows, int columns, const Work work) {
+    for (int j = 0; j < columns; ++j) {
+      for (int i = 0; i < rows; ++i) work(i, j);
+    }
+  }
+
+  template <class Get, class Put>
+  static void move(int count, const Get& get, const Put& put) {
+    each(count, [=](int i) { put(i, get(i)); });
+  }
+
+  template <class Get, class Put>
+  static void move(int rows, int columns, const Get& get, const Put& put) {
+    each(rows, columns, [=](int i, int j) { put(i, j, get(i, j)); });
+  }
+
+  template <class Work>
+  static auto once(const Work& work) {
+    return work();
+  }
+
+  static Index add(Index& counter, Index amount) {
+    return std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);
+  }
+
+  static Real<T> largest(const T* x, int size, int skip, int other_skip) {
+    Real<T> most = 0;
+    int first = 0;
+    for (const int end : {lesser(skip, other_skip), greater(skip, other_skip), size}) {
+      if (end > first) most = greater(most, kernels<T>().largest(x + first, end - first));
+      first = end + 1;
+    }
+    return most;
+  }
+
+  static int locate(const T* x, int size, int skip, int other_skip) {
+    int best = -1;
+    Real<T> most = 0;
+    for (int i = 0; i < size; ++i) {
+      if (i == skip || i == other_skip || (best >= 0 && !(magnitude(x[i]) > most))) continue;
+      best = i;
+      most = magnitude(x[i]);
+    }
+    return best;
+  }
+
+  static void subtract_product(const Product<T>& p) { kernels<T>().subtract_product(p); }
+  static void subtract_transposed(const Product<T>& p) { kernels<T>().subtract_transposed(p); }
+  static void multiply(const Multiplication<T>& g) { kernels<T>().multiply(g); }
+  static void subtract_outer(Dense<T> c, int rows, int columns, const T* x, const T* y,
+                             Index y_stride) {
+    kernels<T>().subtract_outer(c, rows, columns, x, y, y_stride);
+  }
+
+  static void solve_lower(const Product<T> p) {
+    for (int k = 0; k < p.count; ++k) {
+      T* const t = p.by_column + k * p.stride;
+      for (int i = 0; i < p.columns; ++i) {
+        T sum = t[i];
+        for (int j = 0; j < i; ++j) sum -= p.a(i, j) * t[j];
+        t[i] = p.inverse_diagonal == nullptr ? sum : sum * p.inverse_diagonal[i];
+      }
+    }
+  }
+
+  static void solve_transposed(const Product<T> p) {
+    for (int k = 0; k < p.count; ++k) {
+      T* const t = p.by_column + k * p.stride;
+      for (int j = p.columns - 1; j >= 0; --j) {
+        T sum = t[j];
+        for (int i = p.columns - 1; i > j; --i) sum -= conj_if(p.conjugate, p.a(i, j)) * t[i];
+        t[j] = p.inverse_diagonal == nullptr ? sum : sum * p.inverse_diagonal[j];
+      }
+    }
+  }
+};
+
+}  // namespace carya::backend::cpu

@@ -1,0 +1,117 @@
+// Walks a front tree on a queue's threads, with a slot of memory for each front.
+#pragma once
+
+#include <cstring>
+#include <memory>
+#include <vector>
+
+#include "cpu/crew.hpp"
+#include "cpu/plan.hpp"
+#include "cpu/sparse.hpp"
+
+namespace carya::backend::cpu {
+
+/// The Walker of common/fronts/pivoted.hpp. A thread can also have `private_size` items to itself.
+template <class T>
+class Walker {
+ public:
+  using Crew = cpu::Crew<T>;
+  using Executor = cpu::Executor;
+  template <class Item>
+  using Buffer = cpu::Buffer<Item>;
+
+  Walker(carya_queue* queue, const Tree& tree, std::vector<Index> slot_size, Index private_size = 0)
+      : queue_(queue),
+        tree_(tree),
+        slot_size_(std::move(slot_size)),
+        private_size_(private_size),
+        is_large_(is_large(tree)) {
+    team();
+  }
+
+  static Index bytes(carya_queue* queue, const Tree& tree, std::span<const Index> slot_size,
+                     Index private_size = 0) {
+    const int threads = Team(*queue, is_large(tree)).size();
+    const Plan plan(tree, threads, slot_size);
+    return (threads * (private_size + plan.stack_size) + plan.arena_size) * Index{sizeof(T)};
+  }
+
+  template <class Sweep>
+  void upward(const Sweep& sweep) {
+    walk<&Schedule::upward>(sweep);
+  }
+
+  template <class Sweep>
+  void downward(const Sweep& sweep) {
+    walk<&Schedule::downward>(sweep);
+  }
+
+  [[nodiscard]] T* private_room(const Worker& worker) const {
+    return room_->by_thread.data() + worker.rank() * room_->thread_size;
+  }
+
+  /// The slot of a front that this worker runs, or of one of its children.
+  [[nodiscard]] T* slot(int f, const Worker& worker) const {
+    const auto [offset, is_on_stack] = room_->plan.slots[f];
+    return (is_on_stack ? private_room(worker) + private_size_ : room_->arena.data()) + offset;
+  }
+
+  template <class Item>
+  static const Item* share(const Item* host, Index /*size*/) {
+    return host;
+  }
+
+  template <class Item>
+  static void download(void* host, const Item* from, Index size) {
+    if (size > 0) std::memcpy(host, from, size * sizeof(Item));
+  }
+
+ private:
+  /// What depends on the number of threads.
+  struct Room {
+    Room(const Walker& walker, int threads)
+        : plan(walker.tree_, threads, walker.slot_size_),
+          thread_size(round_up(walker.private_size_ + plan.stack_size, line_items<T>)),
+          by_thread(threads * thread_size),
+          arena(plan.arena_size) {}
+
+    Plan plan;
+    Index thread_size;
+    Buffer<T> by_thread;
+    Buffer<T> arena;
+  };
+
+  /// Whether the factor has enough entries for a sweep over it to repay starting a team.
+  static bool is_large(const Tree& tree) {
+    constexpr Index least_shared_entries = 20000;
+    Index entries = 0;
+    for (int f = 0; f < tree.fronts; ++f) entries += Index{tree.variables(f)} * tree.pivots(f);
+    return entries >= least_shared_entries;
+  }
+
+  /// The threads for a sweep, with the room made to fit them.
+  Team team() {
+    const Team threads(*queue_, is_large_);
+    if (!room_ || room_->plan.schedule.threads() < threads.size()) {
+      room_.reset();
+      room_ = std::make_unique<Room>(*this, threads.size());
+    }
+    return threads;
+  }
+
+  template <auto direction, class Sweep>
+  void walk(const Sweep& sweep) {
+    const Team threads = team();
+    const auto visit = [&](int f, Worker& worker) { sweep(worker, f, slot(f, worker)); };
+    (room_->plan.schedule.*direction)(threads, std::cref(visit));
+  }
+
+  carya_queue* queue_;
+  Tree tree_;
+  std::vector<Index> slot_size_;
+  Index private_size_;
+  bool is_large_;
+  std::unique_ptr<Room> room_;
+};
+
+}  // namespace carya::backend::cpu

@@ -1,0 +1,76 @@
+#include "direct/device_matrix.hpp"
+
+#include <algorithm>
+
+#include "instantiate.hpp"
+
+namespace carya::detail {
+namespace {
+
+/// Nothing, if every entry has one source.
+std::span<const Int> starts_if_needed(const Pattern& pattern) {
+  const bool is_one_to_one =
+      pattern.source.size() == pattern.column.size() &&
+      std::ranges::adjacent_find(pattern.source_start) == pattern.source_start.end();
+  return is_one_to_one ? std::span<const Int>() : pattern.source_start;
+}
+
+static_assert(static_cast<int>(Symmetry::symmetric) == CARYA_SYMMETRIC &&
+              static_cast<int>(Symmetry::hermitian) == CARYA_HERMITIAN &&
+              static_cast<int>(Symmetry::skew_symmetric) == CARYA_SKEW_SYMMETRIC);
+
+}  // namespace
+
+template <Scalar T>
+DeviceMatrix<T>::DeviceMatrix(const Device& device, const Pattern& pattern)
+    : row_start_(device, pattern.row_start),
+      column_(device, pattern.column),
+      source_start_(device, starts_if_needed(pattern)),
+      source_(device, pattern.source),
+      row_norms_(device, pattern.rows),
+      values_(device, std::ssize(pattern.column)),
+      csr_{scalar_code<T>,    pattern.rows,   pattern.columns, pattern.row_start.back(),
+           row_start_.data(), column_.data(), values_.data()},
+      symmetry_(static_cast<carya_symmetry>(pattern.storage.symmetry)) {
+  for (Int i = 0; i < pattern.rows; ++i)
+    longest_row_ = std::max(longest_row_, std::ssize(pattern.row(i)));
+}
+
+template <Scalar T>
+carya_inspection DeviceMatrix<T>::assign(const View<const T>& given, const Int* mirror) {
+  const carya_sources sources{source_start_.data(), source_.data(), symmetry_};
+  const carya_block block = block_of(given);
+  queue().call(queue().sparse().assemble, &csr_, &sources, &block);
+  carya_inspection found{};
+  queue().call(queue().sparse().inspect, &csr_, mirror, asymmetry_tolerance<T>, row_norms_.data(),
+               &found);
+  norm_ = found.norm;
+  return found;
+}
+
+template <Scalar T>
+void DeviceMatrix<T>::scale(const carya_scaling& by, const View<T>& result) const {
+  queue().call(queue().sparse().scale, &csr_, &by, result.data());
+}
+
+template <Scalar T>
+void DeviceMatrix<T>::multiply(T alpha, const View<const T>& x, T beta, const View<T>& y) const {
+  const carya_block from = block_of(x);
+  const carya_block to = block_of(y);
+  queue().call(queue().sparse().spmv, &csr_, &alpha, &from, &beta, &to);
+}
+
+template <Scalar T>
+void DeviceMatrix<T>::measure(const View<const T>& r, const View<const T>& x,
+                              const View<const T>& b, carya_residual_norms* norms) const {
+  const carya_block residual = block_of(r);
+  const carya_block solution = block_of(x);
+  const carya_block rhs = block_of(b);
+  queue().call(queue().sparse().residual_norms, scalar_code<T>, row_norms_.data(), &residual,
+               &solution, &rhs, norms);
+}
+
+#define CARYA_INSTANTIATE(T) template class DeviceMatrix<T>;
+CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
+
+}  // namespace carya::detail

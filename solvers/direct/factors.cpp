@@ -1,0 +1,250 @@
+#include "direct/factors.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "direct/refusals.hpp"
+#include "instantiate.hpp"
+
+namespace carya::detail {
+namespace {
+
+carya_method method_code(Method method) {
+  static_assert(static_cast<int>(Method::qr) - static_cast<int>(Method::cholesky) ==
+                CARYA_QR - CARYA_CHOLESKY);
+  return static_cast<carya_method>(static_cast<int>(method) - static_cast<int>(Method::cholesky));
+}
+
+/// The transposed pattern, whose sources are the entries of the pattern itself.
+Pattern transposed_entries(Pattern pattern) {
+  const auto entries = static_cast<Int>(pattern.column.size());
+  pattern.storage = {};
+  pattern.source = identity(entries);
+  pattern.source_start = identity(entries + 1);
+  return transpose(pattern);
+}
+
+/// Keeps the memory if the size stays.
+void replace(Vector<double>& on_device, std::span<const double> values) {
+  if (on_device.size() != std::ssize(values))
+    on_device = Vector<double>(on_device.device(), std::ssize(values));
+  on_device.upload(values);
+}
+
+}  // namespace
+
+template <Scalar T>
+Factors<T>::Axis::Axis(const Device& device, const Permutation& permutation)
+    : order(device, permutation), position(device, inverse(permutation)), scale(device, 0) {}
+
+template <Scalar T>
+Factors<T>::Factors(const Device& device, const Analysis& analysis)
+    : analysis_(analysis),
+      tree_(plan().tree.view(plan().permuted, plan().mirror)),
+      rows_(device, plan().row_order),
+      columns_(device, plan().column_order),
+      mirror_(device, plan().method == Method::lu ? std::span<const Int>() : plan().mirror),
+      matrix_(device, plan().permuted),
+      shift_(device, 0),
+      scaled_(device, plan().method == Method::cholesky ? 0 : matrix_.values().size()),
+      workspace_(device, 0) {
+  set_scaling(plan().scaling);
+  const carya_factor_request request{method_code(plan().method), scalar_code<T>, 1, &tree_};
+  if (tree_.order > 0) device.queue().call(fronts().create, &request, &handle_);
+}
+
+template <Scalar T>
+Factors<T>::~Factors() {
+  if (handle_ != nullptr) device().queue().dispose(fronts().destroy, handle_);
+}
+
+template <Scalar T>
+Index Factors<T>::bytes(const Device& device, const Analysis& analysis) {
+  const Symbolic& plan = analysis.data();
+  const carya_front_tree tree = plan.tree.view(plan.permuted, plan.mirror);
+  const carya_factor_request request{method_code(plan.method), scalar_code<T>, 1, &tree};
+  Index bytes = 0;
+  if (tree.order > 0) device.queue().call(device.queue().fronts().measure, &request, &bytes);
+  // Beside F: its scaled values and the caller's, and for QR its transpose.
+  const Index copies = plan.method == Method::cholesky ? 1 : (plan.method == Method::qr ? 4 : 3);
+  const Index per_entry = copies * sizeof(T) + 4 * sizeof(Int);
+  const Index per_row = 3 * sizeof(Int) + 2 * sizeof(double);
+  return bytes + per_entry * std::ssize(plan.permuted.column) +
+         per_row * (Index{tree.rows} + tree.order);
+}
+
+template <Scalar T>
+void Factors<T>::assign(const View<const T>& given) {
+  is_transposed_current_ = false;
+  const carya_inspection found = matrix_.assign(given, mirror_.data());
+  if (found.non_finite_row >= 0)
+    refuse_non_finite(plan(), matrix_.values().download(), found.non_finite_row);
+  const Method method = plan().method;
+  is_hermitian_ =
+      (method == Method::cholesky || method == Method::ldlt) && found.non_hermitian_row < 0;
+  if (found.non_hermitian_row >= 0 &&
+      (method == Method::cholesky || found.non_symmetric_row >= 0)) {
+    refuse_asymmetry(plan(), matrix_.values().download(), found.non_hermitian_row);
+  }
+}
+
+template <Scalar T>
+const DeviceMatrix<T>& Factors<T>::matrix(bool transposed) {
+  if (!transposed) return matrix_;
+  if (!transposed_) transposed_.emplace(device(), transposed_entries(plan().permuted));
+  if (!is_transposed_current_) transposed_->assign(matrix_.values(), nullptr);
+  is_transposed_current_ = true;
+  return *transposed_;
+}
+
+template <Scalar T>
+void Factors<T>::set_scaling(Scaling scaling) {
+  if (scaling.row != scaling_.row) replace(rows_.scale, scaling.row);
+  if (scaling.column != scaling_.column) replace(columns_.scale, scaling.column);
+  scaling_ = std::move(scaling);
+}
+
+template <Scalar T>
+void Factors<T>::scale_columns() {
+  std::vector<double> scale = matrix(true).row_norms();
+  for (double& value : scale)
+    value = std::isnormal(value) ? std::ldexp(1.0, -std::ilogb(value)) : 1;
+  set_scaling({{}, std::move(scale)});
+}
+
+template <Scalar T>
+void Factors<T>::set_shift(std::span<const double> shift) {
+  std::vector<double> permuted(shift.size());
+  for (std::size_t k = 0; k < shift.size(); ++k) permuted[k] = shift[plan().row_order[k]];
+  replace(shift_, permuted);
+  if (!shift.empty() && scaled_.size() == 0) scaled_ = Vector<T>(device(), matrix_.values().size());
+}
+
+template <Scalar T>
+View<const T> Factors<T>::factored() const {
+  return scaled_.size() > 0 ? scaled_ : matrix_.values();
+}
+
+template <Scalar T>
+carya_factor_status Factors<T>::factor(double threshold, double zero, bool may_replan) {
+  second_.reset();
+  carya_factor_status status{
+      .failed_pivot = -1, .rank = 0, .negative = 0, .replans = 0, .smallest_pivot = 1};
+  if (scaled_.size() > 0)
+    matrix_.scale({rows_.scale.data(), columns_.scale.data(), shift_.data()}, scaled_);
+  // Below this, the reciprocal of a pivot times a multiplier could overflow.
+  const double tiny = std::numeric_limits<Real<T>>::min() / epsilon<T>;
+  const carya_pivoting pivoting{is_hermitian_ ? CARYA_HERMITIAN : CARYA_SYMMETRIC, threshold,
+                                std::max(zero, tiny), may_replan ? 1 : 0};
+  if (handle_ != nullptr)
+    device().queue().call(fronts().factor, handle_, factored().data(), &pivoting, &status);
+  rank_ = status.rank;
+  return status;
+}
+
+template <Scalar T>
+Pivots<T> Factors<T>::pivots() const {
+  Pivots<T> result{std::vector<T>(tree_.order), std::vector<Int>(tree_.order)};
+  if (handle_ != nullptr)
+    device().queue().call(fronts().pivots, handle_, result.value.data(), result.row.data());
+  return result;
+}
+
+template <Scalar T>
+void Factors<T>::take_rhs(const View<const T>& b, const View<T>& rhs, bool transposed,
+                          bool conjugate) const {
+  gather(b, rhs, {.index = axis(transposed).order.data(), .conjugate = conjugate});
+}
+
+template <Scalar T>
+void Factors<T>::give_solution(const View<const T>& solution, const View<T>& x, bool transposed,
+                               bool conjugate) const {
+  gather(solution, x, {.index = axis(!transposed).position.data(), .conjugate = conjugate});
+}
+
+template <Scalar T>
+void Factors<T>::sweep(const View<T>& work, bool transposed) const {
+  if (handle_ == nullptr) return work.upload(std::vector<T>(work.size()));
+  const bool is_symmetric = plan().method == Method::cholesky || plan().method == Method::ldlt;
+  const bool conjugates = ComplexScalar<T> && is_hermitian_ && transposed;
+  const carya_mode mode = transposed && !is_symmetric ? CARYA_TRANSPOSED : CARYA_PLAIN;
+  const carya_block block = block_of(work);
+  if (conjugates) gather(work, work, {.conjugate = true});
+  device().queue().call(fronts().forward, handle_, mode, &block);
+  device().queue().call(fronts().backward, handle_, mode, &block);
+  if (conjugates) gather(work, work, {.conjugate = true});
+}
+
+/// With dependent columns, F^T x = b has no solution in general. F^T = R^T Q^T, so the
+/// least-squares problem is that of R^T, which is tall and of full rank, and gets a QR of its own.
+template <Scalar T>
+Factors<T>& Factors<T>::second_qr() {
+  if (second_) return *second_;
+  struct Entries {
+    const std::vector<double>& scale;
+    std::vector<Int> row{};
+    std::vector<Int> column{};
+    std::vector<T> values{};
+  } entries{scaling_.column};
+  const auto take_row = [](void* context, Int size, const Int* column, const void* values) {
+    auto& to = *static_cast<Entries*>(context);
+    for (Int e = 0; e < size; ++e) {
+      const T value = static_cast<const T*>(values)[e];
+      if (value == T{}) continue;
+      to.row.push_back(column[e]);
+      to.column.push_back(column[0]);
+      to.values.push_back(value / static_cast<Real<T>>(to.scale[column[e]]));
+    }
+  };
+  device().queue().call(fronts().export_r, handle_, take_row, &entries);
+  const auto pattern = SparsePattern::coo(tree_.order, tree_.order, entries.row, entries.column);
+  auto second =
+      std::make_unique<Factors>(device(), Analysis(Method::qr, pattern, {.factorizations = 1}));
+  second->assign(Vector<T>(device(), entries.values));
+  second->scale_columns();
+  second->factor(0, 0, true);
+  second_ = std::move(second);
+  return *second_;
+}
+
+// NOLINTBEGIN(misc-no-recursion): the second QR is never asked for a transposed solve.
+template <Scalar T>
+void Factors<T>::solve(const View<const T>& rhs, const View<T>& work, const View<T>& solution,
+                       bool transposed, bool accumulate) {
+  const View<T> equations = work.block(0, 0, rhs.rows(), rhs.columns());
+  if (transposed && plan().method == Method::qr && rank_ < tree_.order) {
+    second_qr().apply(rhs, equations, false, false);
+    const carya_block block = block_of(work);
+    device().queue().call(fronts().backward, handle_, CARYA_TRANSPOSED, &block);
+  } else {
+    gather(rhs, equations, {.to_scale = axis(transposed).scale.data()});
+    sweep(work, transposed);
+  }
+  gather(work.block(0, 0, solution.rows(), rhs.columns()), solution,
+         {.from_scale = axis(!transposed).scale.data(), .accumulate = accumulate});
+}
+
+template <Scalar T>
+void Factors<T>::apply(const View<const T>& b, const View<T>& x, bool transposed, bool conjugate) {
+  const Index count = b.columns();
+  const View<T> room = workspace(2, count);
+  const View<T> rhs = room.block(0, 0, b.rows(), count);
+  const View<T> solution = room.block(0, 0, x.rows(), count);
+  take_rhs(b, rhs, transposed, conjugate);
+  solve(rhs, room.block(0, count, work_rows(), count), solution, transposed, false);
+  give_solution(solution, x, transposed, conjugate);
+}
+// NOLINTEND(misc-no-recursion)
+
+template <Scalar T>
+View<T> Factors<T>::workspace(Index parts, Index columns) {
+  const Index size = work_rows() * parts * columns;
+  if (workspace_.size() < size) workspace_ = Vector<T>(device(), size);
+  return matrix_view(device(), workspace_.data(), work_rows(), parts * columns, work_rows());
+}
+
+#define CARYA_INSTANTIATE(T) template class Factors<T>;
+CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
+
+}  // namespace carya::detail

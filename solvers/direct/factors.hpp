@@ -1,0 +1,103 @@
+// One analysis on one device: the permuted matrix F, its scaling, the backend's factors of it, and
+// the bare sweeps. It judges nothing; the driver does.
+#pragma once
+
+#include <carya/analysis.hpp>
+#include <memory>
+#include <optional>
+
+#include "direct/device_matrix.hpp"
+#include "symbolic/symbolic.hpp"
+
+namespace carya::detail {
+
+/// For each column of F, its pivot after scaling, and that pivot's row.
+template <Scalar T>
+struct Pivots {
+  std::vector<T> value;
+  std::vector<Int> row;
+};
+
+/// Where a method takes `transposed`, it works with F^T, whose rows are F's columns.
+template <Scalar T>
+class Factors {
+ public:
+  Factors(const Device& device, const Analysis& analysis);
+  Factors(const Factors&) = delete;
+  Factors& operator=(const Factors&) = delete;
+  ~Factors();
+
+  static Index bytes(const Device& device, const Analysis& analysis);
+
+  [[nodiscard]] const Device& device() const { return matrix_.values().device(); }
+  [[nodiscard]] const Analysis& analysis() const { return analysis_; }
+  [[nodiscard]] const Symbolic& plan() const { return analysis_.data(); }
+  [[nodiscard]] const Scaling& scaling() const { return scaling_; }
+  /// The values that were factored: F's, shifted and scaled.
+  [[nodiscard]] View<const T> factored() const;
+  /// The rows of a block that `sweep` works in.
+  [[nodiscard]] Index work_rows() const { return matrix_.rows(); }
+  [[nodiscard]] bool is_hermitian() const { return is_hermitian_; }
+  const DeviceMatrix<T>& matrix(bool transposed);
+
+  /// Takes the caller's values. Throws InvalidArgument unless they are finite and as symmetric as
+  /// the method needs.
+  void assign(const View<const T>& given);
+  void set_scaling(Scaling scaling);
+  /// The only scaling that keeps a least-squares problem: each column to a norm of about 1.
+  void scale_columns();
+  /// In the caller's order; empty for none.
+  void set_shift(std::span<const double> shift);
+
+  carya_factor_status factor(double threshold, double zero, bool may_replan);
+  [[nodiscard]] Pivots<T> pivots() const;
+
+  /// Between the caller's order and F's.
+  void take_rhs(const View<const T>& b, const View<T>& rhs, bool transposed, bool conjugate) const;
+  void give_solution(const View<const T>& solution, const View<T>& x, bool transposed,
+                     bool conjugate) const;
+
+  /// solution = F^-1 rhs, or += if `accumulate`, with the pseudo-inverse where there is no inverse.
+  void solve(const View<const T>& rhs, const View<T>& work, const View<T>& solution,
+             bool transposed, bool accumulate);
+  /// The backend's two sweeps, with the scaled matrix.
+  void sweep(const View<T>& work, bool transposed) const;
+  /// All three steps, for b and x in the caller's order.
+  void apply(const View<const T>& b, const View<T>& x, bool transposed, bool conjugate);
+
+  /// Room for `parts` blocks of that many columns, as one block. It lasts until the next call.
+  View<T> workspace(Index parts, Index columns);
+
+ private:
+  /// An order on the device, its inverse, and a scale for each position.
+  struct Axis {
+    Axis(const Device& device, const Permutation& permutation);
+
+    DeviceArray<Int> order;
+    DeviceArray<Int> position;
+    Vector<double> scale;
+  };
+
+  [[nodiscard]] const Axis& axis(bool of_columns) const { return of_columns ? columns_ : rows_; }
+  [[nodiscard]] const carya_front_ops& fronts() const { return device().queue().fronts(); }
+  Factors& second_qr();
+
+  Analysis analysis_;
+  carya_front_tree tree_;
+  Axis rows_;
+  Axis columns_;
+  DeviceArray<Int> mirror_;
+  DeviceMatrix<T> matrix_;
+  std::optional<DeviceMatrix<T>> transposed_;
+  bool is_transposed_current_ = false;
+  bool is_hermitian_ = false;
+  Scaling scaling_;
+  Vector<double> shift_;
+  Vector<T> scaled_;
+  Vector<T> workspace_;
+  carya_factors* handle_ = nullptr;
+  Index rank_ = 0;
+  std::unique_ptr<Factors> second_;
+};
+
+}  // namespace carya::detail

@@ -1,0 +1,94 @@
+#include "direct/refinement.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "instantiate.hpp"
+
+namespace carya::detail {
+
+template <Scalar T>
+Refinement<T>::Refinement(Factors<T>& factors, bool transposed, bool least_squares, Index columns)
+    : factors_(factors),
+      is_transposed_(transposed),
+      matrix_(factors.matrix(transposed)),
+      other_(least_squares ? &factors.matrix(!transposed) : nullptr),
+      count_(columns),
+      room_(factors.workspace(least_squares ? 5 : 4, columns)) {}
+
+template <Scalar T>
+View<T> Refinement<T>::part(Part which, Index first, Index count) const {
+  const Index rows = which == Part::work
+                         ? room_.rows()
+                         : (which >= Part::solution ? matrix_.columns() : matrix_.rows());
+  return room_.block(0, static_cast<Index>(which) * count_ + first, rows, count);
+}
+
+template <Scalar T>
+void Refinement<T>::measure(Index first, Index count) {
+  const View<T> b = part(Part::rhs, first, count);
+  const View<T> r = part(Part::residual, first, count);
+  const View<T> x = part(Part::solution, first, count);
+  gather(b, r);
+  matrix_.multiply(-1, x, 1, r);
+  matrix_.measure(r, x, b, &norms_[first]);
+  if (other_ == nullptr) return;
+  // |A^H r| = |A^T conj(r)|, with r scaled so that the product stays within range.
+  const View<T> scaled = part(Part::work, first, count).block(0, 0, r.rows(), count);
+  const View<T> gradient = part(Part::gradient, first, count);
+  gather(r, scaled, {.conjugate = true, .factor = other_->norm() > 0 ? 1 / other_->norm() : 1});
+  other_->multiply(1, scaled, 0, gradient);
+  other_->measure(gradient, gradient, gradient, &gradient_norms_[first]);
+}
+
+/// Each column is refined on its own merits, so its bits do not depend on its neighbours. It stops
+/// at the target, or when a step fails to halve its error.
+template <Scalar T>
+void Refinement<T>::solve(const View<const T>& b, bool conjugate, int most_steps) {
+  constexpr double target = 16 * epsilon<T>;
+  const auto correct = [&](Part from, Index first, Index count) {
+    factors_.solve(part(from, first, count), part(Part::work, first, count),
+                   part(Part::solution, first, count), is_transposed_, from == Part::residual);
+    measure(first, count);
+  };
+  factors_.take_rhs(b, part(Part::rhs, 0, count_), is_transposed_, conjugate);
+  correct(Part::rhs, 0, count_);
+
+  std::array<double, block_columns> before{};
+  before.fill(std::numeric_limits<double>::infinity());
+  bool is_gaining = true;
+  for (int step = 1; step <= most_steps && std::exchange(is_gaining, false); ++step) {
+    for (Index first = 0, end = 0; first < count_; first = end + 1) {
+      for (end = first; end < count_ && error(end) > target && error(end) < before[end] / 2;
+           ++end) {
+        before[end] = error(end);
+        steps_[end] = step;
+      }
+      if (end == first) continue;
+      correct(Part::residual, first, end - first);
+      is_gaining = true;
+    }
+  }
+}
+
+template <Scalar T>
+Accuracy Refinement<T>::accuracy(Index c) const {
+  const auto& [r, x, b, row_error] = norms_[c];
+  const double scale = matrix_.norm() * x + b;
+  Accuracy result{r, matrix_.norm(), x, b, r == 0 ? 0 : r / scale, {}, 0, steps_[c]};
+  const double gradient = gradient_norms_[c].r;
+  if (other_ != nullptr) result.least_squares_error = gradient == 0 ? 0 : gradient / scale;
+  return result;
+}
+
+template <Scalar T>
+double Refinement<T>::error(Index c) const {
+  return std::min(norms_[c].row_error,
+                  accuracy(c).least_squares_error.value_or(norms_[c].row_error));
+}
+
+#define CARYA_INSTANTIATE(T) template class Refinement<T>;
+CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
+
+}  // namespace carya::detail

@@ -1,0 +1,44 @@
+// Solves for a block of right-hand sides, measures each, and refines those that need it.
+#pragma once
+
+#include <array>
+#include <carya/factorization.hpp>
+
+#include "direct/factors.hpp"
+
+namespace carya::detail {
+
+/// Right-hand sides solved together. It bounds the workspace.
+constexpr Index block_columns = 16;
+
+template <Scalar T>
+class Refinement {
+ public:
+  /// With `least_squares`, a column also counts as solved if its residual is orthogonal to F.
+  Refinement(Factors<T>& factors, bool transposed, bool least_squares, Index columns);
+
+  void solve(const View<const T>& b, bool conjugate, int most_steps);
+
+  [[nodiscard]] View<T> solution() const { return part(Part::solution, 0, count_); }
+  [[nodiscard]] Accuracy accuracy(Index c) const;
+  /// What refinement drives down: the backward error row by row, or the least-squares error.
+  [[nodiscard]] double error(Index c) const;
+
+ private:
+  enum class Part : std::uint8_t { work, rhs, residual, solution, gradient };
+
+  [[nodiscard]] View<T> part(Part which, Index first, Index count) const;
+  void measure(Index first, Index count);
+
+  Factors<T>& factors_;
+  bool is_transposed_;
+  const DeviceMatrix<T>& matrix_;
+  const DeviceMatrix<T>* other_;  ///< The transpose of `matrix_`, for least squares.
+  Index count_;
+  View<T> room_;
+  std::array<carya_residual_norms, block_columns> norms_{};
+  std::array<carya_residual_norms, block_columns> gradient_norms_{};
+  std::array<int, block_columns> steps_{};
+};
+
+}  // namespace carya::detail
