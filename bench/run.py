@@ -19,14 +19,18 @@ Results = dict[Case, dict[str, Line]]
 PEERS = {
     ("symv", "cpu"): ["OpenBLAS", "MKL", "read"],
     ("symv", "cuda"): ["cuBLAS"],
-    ("cholesky", "cpu"): ["PARDISO", "CHOLMOD"],
-    ("cholesky", "cuda"): ["cuDSS", "cuSOLVER"],
+    ("direct", "cpu"): ["PARDISO", "CHOLMOD"],
+    ("direct", "cuda"): ["cuDSS"],
+    ("qr", "cpu"): ["SPQR"],
+    ("qr", "cuda"): ["cuSOLVER"],
 }
 CASES = {
     ("symv", "cpu"): "64 128 256 512 1000 2048 4096 8192",
     ("symv", "cuda"): "256 1000 2048 4096 8192 10001 16384 32768",
-    ("cholesky", "cpu"): "mesh:513 lap2d:1000 lap3d:50 tets:25",
-    ("cholesky", "cuda"): "mesh:513 lap2d:1000 lap3d:50 lap3d:100 tets:43",
+    ("direct", "cpu"): "mesh:513 lap2d:1000 lap3d:50 tets:25 flow2d:700 flow3d:45 kkt:300",
+    ("direct", "cuda"): "mesh:513 lap2d:1000 lap3d:50 lap3d:100 tets:43 flow2d:700 flow3d:64 kkt:300",
+    ("qr", "cpu"): "mesh:257 lap2d:400 lap3d:20 lap3d:30 tets:14 flow2d:300 flow3d:25 kkt:150",
+    ("qr", "cuda"): "mesh:150 lap2d:250 lap3d:24 lap3d:28 tets:15 flow2d:200 flow3d:26 kkt:130",
 }
 PHASES = ["analyse", "factor", "first", "refactor", "solve"]
 WRONG = 1e-12  # A backward error above this is a wrong answer, and gets no ratio.
@@ -85,7 +89,7 @@ def print_speed_ups(results: Results, figure: str, against: Sequence[str]) -> No
 
 
 def contenders(results: Results) -> list[str]:
-    return list(next(iter(results.values())))
+    return list(dict.fromkeys(name for lines in results.values() for name in lines))
 
 
 def report_symv(results: Results) -> None:
@@ -98,15 +102,15 @@ def report_symv(results: Results) -> None:
         print_speed_ups(results, "us", ["OpenBLAS", "MKL"])
 
 
-def report_cholesky(results: Results) -> None:
+def report_direct(results: Results) -> None:
     rows = (
         [Path(case[0]).name, name, line["factor_nnz"] / 1e6]
         + [line[phase] for phase in PHASES]
-        + [f"{line['error']:.0e}"]
+        + [f"{line['error']:.0e}", line["remark"]]
         for case, lines in results.items()
         for name, line in lines.items()
     )
-    print_table(["workload", "library", "factor, M", *(f"{p}, ms" for p in PHASES), "error"], rows)
+    print_table(["workload", "library", "factor, M", *(f"{p}, ms" for p in PHASES), "error", "remark"], rows)
     for phase in ("first", "refactor", "solve"):
         for name in contenders(results)[1:]:
             print_speed_ups(results, phase, [name])
@@ -116,7 +120,8 @@ def report_cholesky(results: Results) -> None:
 
 BENCHMARKS: dict[str, tuple[Case, Callable[[Results], None]]] = {
     "symv": (("type", "n", "triangle"), report_symv),
-    "cholesky": (("workload",), report_cholesky),
+    "direct": (("workload",), report_direct),
+    "qr": (("workload",), report_direct),
 }
 
 
@@ -133,12 +138,14 @@ def main() -> None:
 
     kind = (args.benchmark, args.device)
     names = ["Carya", *(PEERS[kind] if args.peers is None else args.peers)]
-    programs = [args.programs / f"{args.benchmark}_{name}" for name in names]
+    stem = "symv" if args.benchmark == "symv" else "direct"
+    programs = [args.programs / f"{stem}_{name}" for name in names]
     for program in programs:
         if not program.exists():
             print(f"{program.name} was not built", file=sys.stderr)
     flags = ["--device", args.device, *(args.cases or CASES[kind].split())]
     flags += ["--cached"] if args.cached else []
+    flags += ["--qr"] if args.benchmark == "qr" else []
     keys, report = BENCHMARKS[args.benchmark]
     report(measure([p for p in programs if p.exists()], flags, args.rounds, keys))
 

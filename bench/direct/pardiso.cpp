@@ -11,8 +11,13 @@ namespace {
 
 class Pardiso final : public Contender {
  public:
-  explicit Pardiso(const Problem& problem) : problem_(problem), b_(problem.b), x_(problem.n) {
-    pardisoinit(handle_.data(), &positive_definite, settings_.data());
+  explicit Pardiso(const Problem& problem)
+      : problem_(problem),
+        type_(problem.method == Method::cholesky ? positive_definite
+                                                 : (problem.is_upper ? indefinite : general)),
+        b_(problem.b),
+        x_(problem.n) {
+    pardisoinit(handle_.data(), &type_, settings_.data());
     settings_[1] = 3;   // Parallel nested dissection.
     settings_[34] = 1;  // Indices from 0.
   }
@@ -28,18 +33,21 @@ class Pardiso final : public Contender {
 
  private:
   static constexpr int positive_definite = 2;
+  static constexpr int indefinite = -2;
+  static constexpr int general = 11;
 
   int run(int phase) {
     const int one = 1;
     const int silent = 0;
     int error = 0;
-    pardiso(handle_.data(), &one, &one, &positive_definite, &phase, &problem_.n,
-            problem_.values.data(), problem_.start.data(), problem_.index.data(), nullptr, &one,
-            settings_.data(), &silent, b_.data(), x_.data(), &error);
+    pardiso(handle_.data(), &one, &one, &type_, &phase, &problem_.n, problem_.values.data(),
+            problem_.start.data(), problem_.index.data(), nullptr, &one, settings_.data(), &silent,
+            b_.data(), x_.data(), &error);
     return error;
   }
 
   const Problem& problem_;
+  int type_;
   std::vector<double> b_;
   std::vector<double> x_;
   std::array<std::intptr_t, 64> handle_{};
@@ -48,7 +56,9 @@ class Pardiso final : public Contender {
 
 }  // namespace
 
-std::unique_ptr<Contender> make_contender(const Device& /*device*/, const Problem& problem) {
+std::unique_ptr<Contender> make_contender(const Device& /*device*/, const Problem& problem,
+                                          int variant) {
+  if (variant > 0 || problem.method == Method::qr) return nullptr;
   return std::make_unique<Pardiso>(problem);
 }
 

@@ -14,13 +14,18 @@ class Cudss final : public DeviceContender {
         start_(upload_indices(device, problem.start)),
         index_(upload_indices(device, problem.index)) {
     const int n = problem.n;
+    const cudssMatrixType_t type =
+        problem.method == Method::cholesky
+            ? CUDSS_MTYPE_SPD
+            : (problem.is_upper ? CUDSS_MTYPE_SYMMETRIC : CUDSS_MTYPE_GENERAL);
     check(cudssCreate(&handle_));
     check(cudssSetThreadingLayer(handle_, "libcudss_mtlayer_gomp.so.1"));
     check(cudssConfigCreate(&config_));
     check(cudssDataCreate(handle_, &data_));
     check(cudssMatrixCreateCsr(&a_, n, n, values_.size(), start_.data(), nullptr, index_.data(),
-                               values_.data(), CUDA_R_32I, CUDA_R_32I, CUDA_R_64F, CUDSS_MTYPE_SPD,
-                               CUDSS_MVIEW_UPPER, CUDSS_BASE_ZERO));
+                               values_.data(), CUDA_R_32I, CUDA_R_32I, CUDA_R_64F, type,
+                               problem.is_upper ? CUDSS_MVIEW_UPPER : CUDSS_MVIEW_FULL,
+                               CUDSS_BASE_ZERO));
     check(cudssMatrixCreateDn(&rhs_, n, 1, n, b_.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
     check(cudssMatrixCreateDn(&solution_, n, 1, n, x_.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
   }
@@ -66,7 +71,9 @@ class Cudss final : public DeviceContender {
 
 }  // namespace
 
-std::unique_ptr<Contender> make_contender(const Device& device, const Problem& problem) {
+std::unique_ptr<Contender> make_contender(const Device& device, const Problem& problem,
+                                          int variant) {
+  if (variant > 0 || problem.method == Method::qr) return nullptr;
   return std::make_unique<Cudss>(device, problem);
 }
 

@@ -67,7 +67,9 @@ class Cholmod final : public Contender {
 
 }  // namespace
 
-std::unique_ptr<Contender> make_contender(const Device& /*device*/, const Problem& problem) {
+std::unique_ptr<Contender> make_contender(const Device& /*device*/, const Problem& problem,
+                                          int variant) {
+  if (variant > 0 || problem.method != Method::cholesky) return nullptr;
   return std::make_unique<Cholmod>(problem);
 }
 

@@ -1,0 +1,18 @@
+// The benchmark's matrices, made from a seed.
+#pragma once
+
+#include <carya/analysis.hpp>
+#include <string>
+
+namespace carya::bench {
+
+struct Workload {
+  SparseMatrix<double> a;
+  Method method;
+};
+
+/// "KIND:N", where N is the points along a side, or a file. The kinds are mesh, lap2d, lap3d and
+/// tets for Cholesky, flow2d and flow3d for LU, and kkt for LDLT.
+Workload make_workload(const std::string& name);
+
+}  // namespace carya::bench
