@@ -4,8 +4,9 @@ carya_find_library(COLAMD LIBRARY colamd HEADER colamd.h REQUIRED)
 carya_find_library(METIS LIBRARY metis HEADER metis.h REQUIRED)
 
 carya_add_part(
-  direct/condition.cpp direct/device_matrix.cpp direct/driver.cpp direct/factorization.cpp
-  direct/factors.cpp direct/pivots.cpp direct/refinement.cpp direct/solve.cpp
+  direct/condition.cpp direct/damped_qr.cpp direct/device_matrix.cpp direct/driver.cpp
+  direct/factorization.cpp direct/factors.cpp direct/pivots.cpp direct/refinement.cpp
+  direct/second_qr.cpp direct/solve.cpp
   ordering/amd.cpp ordering/choice.cpp ordering/graph.cpp ordering/metis.cpp ordering/rcm.cpp
   scaling/matching.cpp scaling/pairs.cpp
   symbolic/amalgamation.cpp symbolic/analysis.cpp symbolic/elimination.cpp symbolic/forest.cpp

@@ -4,7 +4,8 @@ find_package(Kokkos REQUIRED)
 
 add_executable(carya_tests
   analysis_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp main.cpp
-  matrix_market_test.cpp registry_test.cpp support.cpp symv_test.cpp threads_test.cpp)
+  matrix_market_test.cpp property_test.cpp registry_test.cpp singular_test.cpp solver_test.cpp
+  support.cpp symv_test.cpp threads_test.cpp)
 target_compile_definitions(carya_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(carya_tests PRIVATE -O1)
 target_link_libraries(carya_tests PRIVATE

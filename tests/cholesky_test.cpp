@@ -4,17 +4,6 @@
 namespace carya::test {
 namespace {
 
-/// A graph's Laplacian with nothing held fixed: its rows sum to zero.
-SparseMatrix<double> neumann(const Edges& edges, double weight) {
-  std::vector<double> values(edges.vertices);
-  for (const auto& [i, j] : edges.list) {
-    values[i] += weight;
-    values[j] += weight;
-    values.push_back(-weight);
-  }
-  return matrix_on(edges, values);
-}
-
 TEST_SUITE_BEGIN("device");
 
 TEST_CASE("the published solution of the 20 x 20 x 20 Laplacian") {
@@ -132,28 +121,6 @@ TEST_CASE("triangles that differ by rounding are accepted, and solved as given")
   on_each_device([&](const Device& device) {
     Cholesky cholesky(device, a);
     CHECK(backward_error(a, solution(cholesky, {4, 7}), {4, 7}) <= 16 * epsilon<double>);
-  });
-}
-
-TEST_CASE("a singular matrix is refused, and an ill-conditioned one is not") {
-  on_each_device([](const Device& device) {
-    for (const Edges& edges :
-         {grid(300, 300), grid(17, 33), grid(25, 24, 23), grid(9, 9, 9), grid(1000, 1)}) {
-      for (const double weight : {1.0, 0.1, 7e-20}) {
-        check_contains(failure<PivotError>([&] {
-                         solve(neumann(edges, weight), std::vector(edges.vertices, 1.0),
-                               {.device = device.info().id});
-                       }),
-                       "singular");
-      }
-    }
-    SparseMatrix<double> nearly = neumann(grid(30, 30), 1);
-    nearly.values()[0] += 1e-9;
-    Cholesky cholesky(device, nearly);
-    CHECK(backward_error(nearly, solution(cholesky, std::vector(900, 1.0)), std::vector(900, 1.0)) <
-          1e-14);
-    CHECK(cholesky.condition() > 1e12);
-    CHECK(cholesky.condition() < 1e14);
   });
 }
 

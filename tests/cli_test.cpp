@@ -16,7 +16,7 @@ TEST_CASE("solve prints one JSON object and writes x") {
   folder.write("a.mtx", matrix);
   folder.write("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n3 1\n1 2\n");
   on_each_device([&](const Device& device) {
-    const Outcome run = run_carya(
+    const Run run = run_carya(
         folder,
         "solve a.mtx --rhs b.mtx -o x.mtx --json --method cholesky --ordering rcm --device " +
             device.info().id);
@@ -34,10 +34,36 @@ TEST_CASE("solve prints one JSON object and writes x") {
   });
 }
 
+TEST_CASE("solve chooses a method, and reports inertia, rank and singularity") {
+  const Scratch folder;
+  write_matrix_market(folder.path("indefinite.mtx"),
+                      entries(2, 2, {{1, 1, 1}, {2, 1, 2}, {1, 2, 2}, {2, 2, 1}}));
+  write_matrix_market(folder.path("singular.mtx"),
+                      entries(2, 2, {{1, 1, 1}, {2, 1, 2}, {1, 2, 3}, {2, 2, 6}}));
+  write_matrix_market(folder.path("close.mtx"),
+                      entries(2, 2, {{1, 1, 1}, {2, 1, 2}, {1, 2, 3}, {2, 2, 6 + 1e-8}}));
+  on_each_device([&](const Device& device) {
+    const auto run = [&](const std::string& arguments) {
+      return run_carya(folder, "solve --json --device " + device.info().id + ' ' + arguments);
+    };
+    const auto indefinite = nlohmann::json::parse(run("indefinite.mtx").out);
+    CHECK(indefinite["method"] == "ldlt");
+    CHECK(indefinite["inertia"] == nlohmann::json{{"positive", 1}, {"negative", 1}, {"zero", 0}});
+    CHECK(indefinite["replans"] == 0);
+    const Run refused = run("singular.mtx");
+    CHECK(refused.status == 1);
+    for (const char* part : {"singular", "row ", "--method qr"}) check_contains(refused.err, part);
+    CHECK(nlohmann::json::parse(run("singular.mtx --method qr").out)["rank"] == 1);
+    CHECK(run("close.mtx").status == 0);
+    CHECK(run("close.mtx --singular-tol 1e-6").status == 1);
+    CHECK(run("close.mtx --singular-tol -1").status == 2);
+  });
+}
+
 TEST_CASE("compare runs on every device") {
   const Scratch folder;
   write_matrix_market(folder.path("a.mtx.gz"), laplacian<double>(grid(12, 12, 12), 6));
-  const Outcome run = run_carya(folder, "compare a.mtx.gz");
+  const Run run = run_carya(folder, "compare a.mtx.gz");
   CHECK(run.status == 0);
   on_each_device(
       [&](const Device& device) { check_contains(run.out, '\n' + device.info().id + ' '); });
@@ -49,7 +75,7 @@ TEST_SUITE_BEGIN("host");
 TEST_CASE("without --rhs, b is all ones") {
   const Scratch folder;
   folder.write("a.mtx", matrix);
-  const Outcome run = run_carya(folder, "solve a.mtx -o x.mtx");
+  const Run run = run_carya(folder, "solve a.mtx -o x.mtx");
   for (const char* part :
        {"2 x 2", "symmetric", "|A| = 4", "|x| = 0.4", "backward error", "analyze"})
     check_contains(run.out, part);
@@ -73,13 +99,13 @@ TEST_CASE("a failure has its status and cause, and leaves the output as it was")
            {"a.mtx --ordering best", 2, "best"},
            {"a.mtx --threads 0", 2, "--threads"},
            {"", 2, "matrix"}}) {
-    const Outcome run = run_carya(folder, "solve -o x.mtx " + arguments);
+    const Run run = run_carya(folder, "solve -o x.mtx " + arguments);
     CHECK(run.status == status);
     CHECK(run.out.empty());
     check_contains(run.err, cause);
   }
   write_matrix_market(folder.path("a.mtx"), laplacian<double>(grid(30, 30), 4));
-  const Outcome full =
+  const Run full =
       run_carya(folder, "solve a.mtx -o x.mtx --device cpu", "trap '' XFSZ; ulimit -f 2;");
   CHECK(full.status == 2);
   check_contains(full.err, "cannot write x.mtx");
@@ -100,7 +126,7 @@ TEST_CASE("convert writes both triangles") {
 TEST_CASE("every instruction set passes the quick checks") {
   const Scratch folder;
   for (const std::string limit : {"avx2", "sse4", "portable"}) {
-    const Outcome run = run_carya(folder, "check --device cpu", "CARYA_CPU_SIMD=" + limit);
+    const Run run = run_carya(folder, "check --device cpu", "CARYA_CPU_SIMD=" + limit);
     INFO(limit, '\n', run.out);
     CHECK(run.status == 0);
   }

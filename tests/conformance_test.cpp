@@ -37,6 +37,26 @@ TEST_CASE_TEMPLATE("backends agree", T, float, double, std::complex<float>, Comp
   });
 }
 
+TEST_CASE_TEMPLATE("backends agree within what the condition number allows", T, float, double,
+                   std::complex<float>, Complex) {
+  Random random(2);
+  const Edges edges = grid(12, 11, 10);
+  const SparseMatrix<T> general = unsymmetric<T>(edges, random).matrix();
+  const SparseMatrix<T> indefinite =
+      saddle_point<T>(edges, 400, random).matrix(Symmetry::hermitian);
+  for (const Method method : {Method::ldlt, Method::lu, Method::qr}) {
+    const SparseMatrix<T>& a = method == Method::ldlt ? indefinite : general;
+    const std::vector<T> b = random.values<T>(a.rows());
+    const auto expected =
+        solve(a, b, {.device = "cpu", .method = method, .estimate_condition = true});
+    on_each_device([&](const Device& device) {
+      const auto actual = solve(a, b, {.device = device.info().id, .method = method});
+      check_close(actual.x, expected.x, 16 * expected.report.condition * epsilon<T>);
+      CHECK(actual.report.status.inertia == expected.report.status.inertia);
+    });
+  }
+}
+
 TEST_SUITE_END;
 
 }  // namespace

@@ -19,7 +19,7 @@ TEST_CASE("a bad plugin is skipped, and its reason is kept") {
   folder.write("v/empty.icd", "\n  " + fake("empty") + " \n");
   folder.write("v/blank.icd", "");
   folder.write("v/ignored.txt", fake("partial"));
-  const Outcome listed = run_carya(folder, "devices", "CARYA_VENDOR_PATH=v:");
+  const Run listed = run_carya(folder, "devices", "CARYA_VENDOR_PATH=v:");
   CHECK(listed.status == 0);
   check_contains(listed.out, "cpu ");
   CHECK(listed.out.find("ignored") == std::string::npos);
@@ -30,7 +30,7 @@ TEST_CASE("a bad plugin is skipped, and its reason is kept") {
                                                         {"empty", "the card is unplugged"},
                                                         {"blank", "unreadable or empty"}}) {
     check_contains(listed.out, reason);
-    const Outcome asked = run_carya(folder, "solve a.mtx --device " + name, "CARYA_VENDOR_PATH=v:");
+    const Run asked = run_carya(folder, "solve a.mtx --device " + name, "CARYA_VENDOR_PATH=v:");
     CHECK(asked.status == 2);
     check_contains(asked.err, reason);
   }
@@ -41,11 +41,11 @@ TEST_CASE("the search path replaces the defaults, and its first folder wins") {
   const Scratch folder;
   folder.write("v/cpu.icd", fake("future"));
   folder.write("local.icd", fake("partial"));
-  const Outcome alone = run_carya(folder, "devices", "CARYA_VENDOR_PATH=absent");
+  const Run alone = run_carya(folder, "devices", "CARYA_VENDOR_PATH=absent");
   CHECK(alone.status == 2);
   check_contains(alone.err, "absent");
   check_contains(run_carya(folder, "devices", "CARYA_VENDOR_PATH=v:").out, "another ABI");
-  const Outcome defaults_first = run_carya(folder, "devices", "CARYA_VENDOR_PATH=:v");
+  const Run defaults_first = run_carya(folder, "devices", "CARYA_VENDOR_PATH=:v");
   CHECK(defaults_first.out.find("another ABI") == std::string::npos);
   CHECK(defaults_first.out.find("local") == std::string::npos);
 }
@@ -56,7 +56,7 @@ TEST_CASE("a plugin loads only when needed, and CARYA_DEVICE decides only for au
   folder.write("v/noisy.icd", fake("noisy"));
   const std::string settings = "CARYA_VENDOR_PATH=v: CARYA_DEVICE=noisy";
   CHECK(run_carya(folder, "solve a.mtx --device cpu", settings).err.empty());
-  const Outcome chosen = run_carya(folder, "solve a.mtx", settings);
+  const Run chosen = run_carya(folder, "solve a.mtx", settings);
   check_contains(chosen.err, "was loaded");
   check_contains(chosen.out, "on noisy");
 }
@@ -67,11 +67,11 @@ TEST_CASE("check and compare find a wrong backend, and pass over a partial one")
   folder.write("bad/wrong.icd", fake("wrong"));
   folder.write("good/noisy.icd", fake("noisy"));
   folder.write("good/partial.icd", fake("partial"));
-  const Outcome differing = run_carya(folder, "compare a.mtx", "CARYA_VENDOR_PATH=bad:");
+  const Run differing = run_carya(folder, "compare a.mtx", "CARYA_VENDOR_PATH=bad:");
   CHECK(differing.status == 1);
   check_contains(differing.err, "on wrong differs");
   CHECK(run_carya(folder, "check --device wrong", "CARYA_VENDOR_PATH=bad:").status == 1);
-  const Outcome agreeing = run_carya(folder, "compare a.mtx", "CARYA_VENDOR_PATH=good:");
+  const Run agreeing = run_carya(folder, "compare a.mtx", "CARYA_VENDOR_PATH=good:");
   CHECK(agreeing.status == 0);
   check_contains(agreeing.out, "The devices agree");
   check_contains(agreeing.out, "partial is skipped");

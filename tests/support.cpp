@@ -57,8 +57,7 @@ std::string Scratch::read(const std::string& name) const {
 
 Index Scratch::files() const { return std::distance(fs::directory_iterator(folder_), {}); }
 
-Outcome run_carya(const Scratch& folder, const std::string& arguments,
-                  const std::string& settings) {
+Run run_carya(const Scratch& folder, const std::string& arguments, const std::string& settings) {
   const Scratch streams;
   const std::string command = "cd '" + folder.path("") + "' && " + settings + " '" +
                               (program_folder() / "carya").string() + "' " + arguments + " >'" +

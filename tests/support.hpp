@@ -62,9 +62,21 @@ SparseMatrix<T> entries(Index rows, Index columns, const std::vector<std::tuple<
 
 template <Scalar T>
 std::vector<T> solution(Factorization<T>& factors, const std::vector<T>& b) {
-  std::vector<T> x(b.size());
+  const SparsePattern& a = factors.analysis().pattern();
+  std::vector<T> x(b.size() / a.rows() * a.columns());
   factors.solve(b, x);
   return x;
+}
+
+/// A graph's Laplacian with nothing held fixed: its rows sum to zero.
+inline SparseMatrix<double> neumann(const Edges& edges, double weight) {
+  std::vector<double> values(edges.vertices);
+  for (const auto& [i, j] : edges.list) {
+    values[i] += weight;
+    values[j] += weight;
+    values.push_back(-weight);
+  }
+  return matrix_on(edges, values);
 }
 
 /// A folder that lasts as long as this object.
@@ -86,15 +98,15 @@ class Scratch {
   std::filesystem::path folder_;
 };
 
-struct Outcome {
+struct Run {
   int status;
   std::string out;
   std::string err;
 };
 
 /// Runs the command-line program in the folder, with settings such as "CARYA_DEVICE=cpu".
-Outcome run_carya(const Scratch& folder, const std::string& arguments,
-                  const std::string& settings = "");
+Run run_carya(const Scratch& folder, const std::string& arguments,
+              const std::string& settings = "");
 
 /// The path of a plugin of the build, such as "tests/libfake_foreign.so".
 std::string built_library(const std::string& name);

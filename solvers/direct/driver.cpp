@@ -50,6 +50,7 @@ Driver<T>::Driver(const Device& device, const Analysis& analysis, const FactorOp
       given_(device,
              analysis.method() != Method::cholesky && is_square() ? analysis.pattern().given() : 0),
       staging_(device, 0),
+
       threshold_(lenient_threshold) {
   set_options(options);
   factors_ = std::make_unique<Factors<T>>(device, analysis);
@@ -139,36 +140,52 @@ void Driver<T>::factor_square() {
   if (std::exchange(is_least_squares_, false)) factors_->set_scaling(plan().scaling);
   run(options_.singular_tolerance.value_or(0));
   if (!has_factors_) return;
-  if (status_.rank < plan().permuted.columns || status_.smallest_pivot <= zero_) {
+  if (is_deficient() || status_.smallest_pivot <= zero_) {
     mark_singular(options_.singular_tolerance ? zero_ : rounding_noise());
   } else if (status_.smallest_pivot < suspicious<T>()) {
     check_condition();
   }
 }
 
-/// QR drops a column that is within the tolerance of those before it. If rounding lifts a dependent
-/// one above that, R shows it by its condition number, and the tolerance goes up.
+/// QR drops a column that is within the tolerance of those before it.
 template <Scalar T>
 void Driver<T>::factor_least_squares() {
-  constexpr int most_rounds = 8;
   const double size = static_cast<double>(plan().permuted.rows) + plan().permuted.columns;
   is_least_squares_ = true;
   factors_->scale_columns();
   run(options_.singular_tolerance.value_or(
       std::min(20 * size * epsilon<T>, std::pow(epsilon<T>, 2.0 / 3))));
-  for (int round = 0; round < most_rounds && has_factors_ && !options_.singular_tolerance;
-       ++round) {
-    if (status_.smallest_pivot > std::sqrt(suspicious<T>()) ||
-        16 * condition().estimate * epsilon<T> < 1)
-      return;
-    run(4 * status_.smallest_pivot);
+  if (has_factors_ && (is_deficient() || status_.smallest_pivot < std::sqrt(suspicious<T>())))
+    reveal_rank();
+}
+
+/// Without column pivoting, the columns that QR keeps may be nearly dependent themselves. Then
+/// rounding lifts other dependent ones above the tolerance, and neither the rank nor x means much.
+/// The condition number shows it, and a damped QR takes over. Returns whether it had to.
+template <Scalar T>
+bool Driver<T>::reveal_rank() {
+  if (options_.singular_tolerance || factors_->damped() != nullptr) return false;
+  const double noise = is_deficient() ? std::max(4 * zero_, suspicious<T>()) : 16 * epsilon<T>;
+  if (condition().estimate * noise < 1) return false;
+  has_factors_ = false;
+  if (options_.fixed_plan) {
+    status_.outcome = Outcome::plan_exceeded;
+    return true;
   }
+  status_.rank = factors_->damp(zero_);
+  ++status_.replans;
+  zero_ = std::max(zero_, std::pow(epsilon<T>, 0.6));
+  condition_.reset();
+  has_factors_ = true;
+  return true;
 }
 
 template <Scalar T>
 Condition Driver<T>::condition() {
   const Factors<T>& current = factors();
-  if (!condition_) condition_ = estimate_condition(current);
+  if (!condition_)
+    condition_ =
+        estimate_condition(current.damped() != nullptr ? current.damped()->factors() : current);
   return *condition_;
 }
 
@@ -222,7 +239,7 @@ void Driver<T>::refuse() {
   const Index row = status_.row;
   if (status_.outcome == Outcome::plan_exceeded) {
     fail<NumericalError>(
-        "these values delay more pivots than the fixed plan has room for; allow a new plan");
+        "these values need other pivots than the fixed plan allows; allow a new plan");
   }
   if (status_.outcome == Outcome::not_positive_definite) {
     throw NotPositiveDefinite(message("the matrix is not positive definite: the pivot of row ", row,
@@ -289,7 +306,7 @@ double Driver<T>::tolerance(bool transposed, bool least_squares) const {
            static_cast<double>(std::max(least_roundings, factors_->matrix(side).longest_row()));
   };
   if (!least_squares) return rounding(transposed);
-  const double dropped = status_.rank < plan().permuted.columns ? 4 * zero_ : 0;
+  const double dropped = is_deficient() || factors_->damped() != nullptr ? 4 * zero_ : 0;
   return std::max({rounding(false), rounding(true), dropped}) * std::sqrt(plan().permuted.rows);
 }
 
@@ -299,7 +316,7 @@ bool Driver<T>::try_block(const View<const T>& b, const View<T>& x, Transpose tr
                           Index first_column, Accuracy& worst) {
   const bool transposed = is_transposed(transpose);
   const bool least_squares =
-      is_least_squares_ && (!transposed || status_.rank < plan().permuted.columns);
+      is_least_squares_ && (!transposed || is_deficient() || factors().damped() != nullptr);
   const bool conjugate = transpose == Transpose::conjugate;
   Refinement<T> refinement(factors(), transposed, least_squares, b.columns());
   refinement.solve(b, conjugate, options_.refinements.value_or(default_refinements));
@@ -315,7 +332,7 @@ bool Driver<T>::try_block(const View<const T>& b, const View<T>& x, Transpose tr
         (is_wrong ||
          accuracy.matrix_norm * accuracy.solution_norm * suspicious<T>() > accuracy.rhs_norm)) {
       check_condition();
-      if (status_.outcome == Outcome::singular) {
+      if (status_.outcome == Outcome::singular || (is_least_squares_ && reveal_rank())) {
         settle();
         return false;
       }

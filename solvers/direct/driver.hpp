@@ -33,6 +33,8 @@ class Driver {
 
  private:
   [[nodiscard]] const Symbolic& plan() const { return analysis_.data(); }
+
+  [[nodiscard]] bool is_deficient() const { return status_.rank < plan().permuted.columns; }
   [[nodiscard]] bool is_square() const { return plan().permuted.rows == plan().permuted.columns; }
   [[nodiscard]] bool is_transposed(Transpose transpose) const {
     return (transpose != Transpose::no) != plan().is_transposed;
@@ -41,7 +43,9 @@ class Driver {
   void load(const View<const T>& values);
   void run(double zero);
   void factor_square();
+
   void factor_least_squares();
+  bool reveal_rank();
   void check_condition();
   /// The size up to which a pivot may be a zero with rounding errors.
   [[nodiscard]] double rounding_noise() const;
@@ -64,6 +68,7 @@ class Driver {
   Vector<T> staging_;
   FactorStatus status_;
   std::optional<Condition> condition_;
+
   double threshold_;
   double zero_ = 0;  ///< The tolerance that the factors were made with.
   bool has_factors_ = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "direct/refusals.hpp"
 #include "instantiate.hpp"
@@ -129,6 +130,7 @@ View<const T> Factors<T>::factored() const {
 template <Scalar T>
 carya_factor_status Factors<T>::factor(double threshold, double zero, bool may_replan) {
   second_.reset();
+  damped_ = {};
   carya_factor_status status{
       .failed_pivot = -1, .rank = 0, .negative = 0, .replans = 0, .smallest_pivot = 1};
   if (scaled_.size() > 0)
@@ -169,59 +171,93 @@ void Factors<T>::sweep(const View<T>& work, bool transposed) const {
   const bool is_symmetric = plan().method == Method::cholesky || plan().method == Method::ldlt;
   const bool conjugates = ComplexScalar<T> && is_hermitian_ && transposed;
   const carya_mode mode = transposed && !is_symmetric ? CARYA_TRANSPOSED : CARYA_PLAIN;
-  const carya_block block = block_of(work);
   if (conjugates) gather(work, work, {.conjugate = true});
-  device().queue().call(fronts().forward, handle_, mode, &block);
-  device().queue().call(fronts().backward, handle_, mode, &block);
+  half_sweep(fronts().forward, mode, work);
+  half_sweep(fronts().backward, mode, work);
   if (conjugates) gather(work, work, {.conjugate = true});
 }
 
-/// With dependent columns, F^T x = b has no solution in general. F^T = R^T Q^T, so the
-/// least-squares problem is that of R^T, which is tall and of full rank, and gets a QR of its own.
 template <Scalar T>
-Factors<T>& Factors<T>::second_qr() {
+void Factors<T>::half_sweep(decltype(carya_front_ops::forward) half, carya_mode mode,
+                            const View<T>& work) const {
+  const carya_block block = block_of(work);
+  device().queue().call(half, handle_, mode, &block);
+}
+
+/// It is that of R without the scaling: the columns of F are the equations of F^T, and weighting
+/// them would change the least-squares solution.
+template <Scalar T>
+SecondQr<T>& Factors<T>::second_qr() {
   if (second_) return *second_;
-  struct Entries {
-    const std::vector<double>& scale;
-    std::vector<Int> row{};
-    std::vector<Int> column{};
-    std::vector<T> values{};
-  } entries{scaling_.column};
+  TriangularRows<T> r{tree_.order};
   const auto take_row = [](void* context, Int size, const Int* column, const void* values) {
-    auto& to = *static_cast<Entries*>(context);
+    auto& to = *static_cast<TriangularRows<T>*>(context);
     for (Int e = 0; e < size; ++e) {
-      const T value = static_cast<const T*>(values)[e];
-      if (value == T{}) continue;
-      to.row.push_back(column[e]);
-      to.column.push_back(column[0]);
-      to.values.push_back(value / static_cast<Real<T>>(to.scale[column[e]]));
+      if (static_cast<const T*>(values)[e] == T{}) continue;
+      to.column.push_back(column[e]);
+      to.values.push_back(static_cast<const T*>(values)[e]);
     }
+    if (std::ssize(to.column) > max_sparse_size)
+      fail<OutOfMemory>("R has too many entries for a second QR");
+    to.name.push_back(column[0]);
+    to.start.push_back(static_cast<Int>(to.column.size()));
   };
-  device().queue().call(fronts().export_r, handle_, take_row, &entries);
-  const auto pattern = SparsePattern::coo(tree_.order, tree_.order, entries.row, entries.column);
-  auto second =
-      std::make_unique<Factors>(device(), Analysis(Method::qr, pattern, {.factorizations = 1}));
-  second->assign(Vector<T>(device(), entries.values));
-  second->scale_columns();
-  second->factor(0, 0, true);
-  second_ = std::move(second);
+  device().queue().call(fronts().export_r, handle_, take_row, &r);
+  for (std::size_t e = 0; e < r.values.size() && !scaling_.column.empty(); ++e) {
+    r.values[e] /= static_cast<Real<T>>(scaling_.column[r.column[e]]);
+  }
+  second_ = std::make_unique<SecondQr<T>>(device(), r);
   return *second_;
 }
 
-// NOLINTBEGIN(misc-no-recursion): the second QR is never asked for a transposed solve.
+template <Scalar T>
+void Factors<T>::project(const View<T>& product, const View<T>& part) {
+  if (damped() != nullptr) {
+    damped_qr(true).solve(product, part, false);
+    gather(part, part, {.to_scale = columns_.scale.data()});
+  } else {
+    half_sweep(fronts().forward, CARYA_PLAIN, product);
+    second_qr().solve(product, part);
+  }
+}
+
+template <Scalar T>
+Index Factors<T>::damp(double tolerance) {
+  auto damped =
+      std::make_unique<DampedQr<T>>(plan().permuted, factored(), std::vector(tree_.order, 1.0));
+  const Index rank = damped->find_rank(tolerance);
+  damped_[0] = std::move(damped);
+  return rank;
+}
+
+/// For the same reason, that of F^T damps each column alike before the scaling.
+template <Scalar T>
+DampedQr<T>& Factors<T>::damped_qr(bool transposed) {
+  if (transposed && !damped_[1]) {
+    std::vector<double> weights = scaling_.column;
+    const double norm = matrix(true).norm();
+    for (double& weight : weights) weight = std::clamp(weight * norm, 1.0, 1 / epsilon<T>);
+    auto damped = std::make_unique<DampedQr<T>>(plan().permuted, factored(), std::move(weights));
+    damped->factor(damped_[0]->damping());
+    damped_[1] = std::move(damped);
+  }
+  return *damped_[transposed ? 1 : 0];
+}
+
 template <Scalar T>
 void Factors<T>::solve(const View<const T>& rhs, const View<T>& work, const View<T>& solution,
                        bool transposed, bool accumulate) {
   const View<T> equations = work.block(0, 0, rhs.rows(), rhs.columns());
-  if (transposed && plan().method == Method::qr && rank_ < tree_.order) {
-    second_qr().apply(rhs, equations, false, false);
-    const carya_block block = block_of(work);
-    device().queue().call(fronts().backward, handle_, CARYA_TRANSPOSED, &block);
+  const View<T> unknowns = work.block(0, 0, solution.rows(), rhs.columns());
+  if (transposed && plan().method == Method::qr && rank_ < tree_.order && damped() == nullptr) {
+    second_qr().solve_transposed(rhs, equations);
+    half_sweep(fronts().backward, CARYA_TRANSPOSED, work);
   } else {
     gather(rhs, equations, {.to_scale = axis(transposed).scale.data()});
-    sweep(work, transposed);
+    damped() != nullptr ? damped_qr(transposed).solve(equations, unknowns, transposed)
+                        : sweep(work, transposed);
   }
-  gather(work.block(0, 0, solution.rows(), rhs.columns()), solution,
+  gather(unknowns, solution,
          {.from_scale = axis(!transposed).scale.data(), .accumulate = accumulate});
 }
 
@@ -235,7 +271,6 @@ void Factors<T>::apply(const View<const T>& b, const View<T>& x, bool transposed
   solve(rhs, room.block(0, count, work_rows(), count), solution, transposed, false);
   give_solution(solution, x, transposed, conjugate);
 }
-// NOLINTEND(misc-no-recursion)
 
 template <Scalar T>
 View<T> Factors<T>::workspace(Index parts, Index columns) {

@@ -2,11 +2,14 @@
 // the bare sweeps. It judges nothing; the driver does.
 #pragma once
 
+#include <array>
 #include <carya/analysis.hpp>
 #include <memory>
 #include <optional>
 
+#include "direct/damped_qr.hpp"
 #include "direct/device_matrix.hpp"
+#include "direct/second_qr.hpp"
 #include "symbolic/symbolic.hpp"
 
 namespace carya::detail {
@@ -60,6 +63,14 @@ class Factors {
   /// solution = F^-1 rhs, or += if `accumulate`, with the pseudo-inverse where there is no inverse.
   void solve(const View<const T>& rhs, const View<T>& work, const View<T>& solution,
              bool transposed, bool accumulate);
+  /// For when the columns that QR kept are no good basis: every solve then goes through a damped
+  /// QR. Returns the rank.
+  Index damp(double tolerance);
+  /// Null unless so.
+  [[nodiscard]] const DampedQr<T>* damped() const { return damped_[0].get(); }
+  /// When F has dependent columns: from F s, the part of s in the range of F^H. `product` is
+  /// overwritten.
+  void project(const View<T>& product, const View<T>& part);
   /// The backend's two sweeps, with the scaled matrix.
   void sweep(const View<T>& work, bool transposed) const;
   /// All three steps, for b and x in the caller's order.
@@ -80,7 +91,10 @@ class Factors {
 
   [[nodiscard]] const Axis& axis(bool of_columns) const { return of_columns ? columns_ : rows_; }
   [[nodiscard]] const carya_front_ops& fronts() const { return device().queue().fronts(); }
-  Factors& second_qr();
+  SecondQr<T>& second_qr();
+  DampedQr<T>& damped_qr(bool transposed);
+  void half_sweep(decltype(carya_front_ops::forward) half, carya_mode mode,
+                  const View<T>& work) const;
 
   Analysis analysis_;
   carya_front_tree tree_;
@@ -97,7 +111,8 @@ class Factors {
   Vector<T> workspace_;
   carya_factors* handle_ = nullptr;
   Index rank_ = 0;
-  std::unique_ptr<Factors> second_;
+  std::unique_ptr<SecondQr<T>> second_;
+  std::array<std::unique_ptr<DampedQr<T>>, 2> damped_;  ///< For solves with F, and with F^T.
 };
 
 }  // namespace carya::detail

@@ -37,9 +37,23 @@ void Refinement<T>::measure(Index first, Index count) {
   // |A^H r| = |A^T conj(r)|, with r scaled so that the product stays within range.
   const View<T> scaled = part(Part::work, first, count).block(0, 0, r.rows(), count);
   const View<T> gradient = part(Part::gradient, first, count);
-  gather(r, scaled, {.conjugate = true, .factor = other_->norm() > 0 ? 1 / other_->norm() : 1});
+  gather(r, scaled, {.conjugate = true, .factor = 1 / gradient_scale()});
   other_->multiply(1, scaled, 0, gradient);
   other_->measure(gradient, gradient, gradient, &gradient_norms_[first]);
+}
+
+template <Scalar T>
+double Refinement<T>::gradient_scale() const {
+  return other_->norm() > 0 ? other_->norm() : 1;
+}
+
+/// With dependent rows, a solve is less accurate the more of b lies outside the range, so a
+/// correction from the whole residual would stall. A^H r tells which part of r to correct.
+template <Scalar T>
+void Refinement<T>::project_residual(Index first, Index count) {
+  const View<T> r = part(Part::residual, first, count);
+  factors_.project(part(Part::gradient, first, count), r);
+  gather(r, r, {.conjugate = true, .factor = gradient_scale()});
 }
 
 /// Each column is refined on its own merits, so its bits do not depend on its neighbours. It stops
@@ -66,6 +80,7 @@ void Refinement<T>::solve(const View<const T>& b, bool conjugate, int most_steps
         steps_[end] = step;
       }
       if (end == first) continue;
+      if (is_transposed_ && other_ != nullptr) project_residual(first, end - first);
       correct(Part::residual, first, end - first);
       is_gaining = true;
     }

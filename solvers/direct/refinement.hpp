@@ -29,6 +29,8 @@ class Refinement {
 
   [[nodiscard]] View<T> part(Part which, Index first, Index count) const;
   void measure(Index first, Index count);
+  [[nodiscard]] double gradient_scale() const;
+  void project_residual(Index first, Index count);
 
   Factors<T>& factors_;
   bool is_transposed_;

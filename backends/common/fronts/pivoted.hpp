@@ -81,7 +81,7 @@ class Pivoted final : public carya_factors {
     for (sweep(values, pivoting); used_.overflows > 0; sweep(values, pivoting)) {
       if (pivoting.may_replan == 0)
         return {.failed_pivot = -1, .rank = 0, .negative = 0, .replans = -1, .smallest_pivot = 0};
-      room_.grow<T>(download(records_.data(), tree_.fronts), used_);
+      room_.grow<T>(tree_, download(records_.data(), tree_.fronts), used_);
       plan();
       ++replans;
     }

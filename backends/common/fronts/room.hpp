@@ -21,15 +21,27 @@ struct Room {
     indices += indices + std::min(small_reserve / 4, 16 * indices);
   }
 
-  /// Makes room after an overflow, given each front's need as far as the sweep came.
+  /// Makes room after an overflow. The fronts that the sweep did not reach are expected to receive
+  /// all the pivots that were delayed below them, and half as many again.
   template <class T>
-  void grow(std::span<const Record<T>> records, const Counters& used) {
+  void grow(const Tree& tree, std::span<const Record<T>> records, const Counters& used) {
     constexpr Index growth = 4;
-    for (std::size_t f = 0; f < records.size(); ++f)
-      slot_size[f] = std::max(slot_size[f], records[f].work_size);
-    const bool lacks_scalars = used.scalars > scalars;
-    scalars = std::max(scalars, used.scalars) * (lacks_scalars ? growth : 2);
-    indices = std::max(indices, used.indices) * growth;
+    std::vector<Index> arriving(tree.fronts);
+    Index extra = 0;
+    for (int f = 0; f < tree.fronts; ++f) {
+      const Record<T>& record = records[f];
+      slot_size[f] = std::max(slot_size[f], record.work_size);
+      if (record.work == nullptr && arriving[f] > 0) {
+        const Index order = tree.variables(f) + arriving[f] * 3 / 2;
+        slot_size[f] = std::max(slot_size[f], square_work_size(order));
+        scalars += 2 * order * (tree.pivots(f) + (tree.parent[f] < 0 ? arriving[f] : 0));
+        extra += 6 * order;
+      }
+      if (tree.parent[f] >= 0)
+        arriving[tree.parent[f]] += record.work == nullptr ? arriving[f] : record.delayed;
+    }
+    scalars = 2 * std::max(scalars, used.scalars);
+    indices = growth * (std::max(indices, used.indices) + extra);
   }
 
   std::vector<Index> slot_size;

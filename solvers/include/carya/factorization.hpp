@@ -30,7 +30,7 @@ enum class Outcome : std::uint8_t {
   factored,
   singular,               ///< The factors exist, without the pivots that are zero.
   not_positive_definite,  ///< From Cholesky. There are no factors.
-  plan_exceeded,  ///< Under a fixed plan, delayed pivots found no room. There are no factors.
+  plan_exceeded,          ///< The values do not fit a fixed plan. There are no factors.
 };
 
 /// The eigenvalues of a Hermitian matrix, counted by sign.
@@ -186,7 +186,7 @@ CARYA_FACTORIZATION(Ldlt, Method::ldlt);
 CARYA_FACTORIZATION(Lu, Method::lu);
 
 /// Householder QR of any A. `solve` gives a least-squares solution; for a wide A the shortest one.
-/// If the columns of a square or tall A are dependent, those found so get 0. It is never singular.
+/// With dependent columns it is one of many, and not in general the shortest. It is never singular.
 CARYA_FACTORIZATION(Qr, Method::qr);
 
 #undef CARYA_FACTORIZATION
