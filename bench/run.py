@@ -28,7 +28,10 @@ CASES = {
     ("symv", "cpu"): "64 128 256 512 1000 2048 4096 8192",
     ("symv", "cuda"): "256 1000 2048 4096 8192 10001 16384 32768",
     ("direct", "cpu"): "mesh:513 lap2d:1000 lap3d:50 tets:25 flow2d:700 flow3d:45 kkt:300",
-    ("direct", "cuda"): "mesh:513 lap2d:1000 lap3d:50 lap3d:100 tets:43 flow2d:700 flow3d:64 kkt:300",
+    (
+        "direct",
+        "cuda",
+    ): "mesh:513 lap2d:1000 lap3d:50 lap3d:100 tets:43 flow2d:700 flow3d:64 kkt:300",
     ("qr", "cpu"): "mesh:257 lap2d:400 lap3d:20 lap3d:30 tets:14 flow2d:300 flow3d:25 kkt:150",
     ("qr", "cuda"): "mesh:150 lap2d:250 lap3d:24 lap3d:28 tets:15 flow2d:200 flow3d:26 kkt:130",
 }
@@ -110,7 +113,9 @@ def report_direct(results: Results) -> None:
         for case, lines in results.items()
         for name, line in lines.items()
     )
-    print_table(["workload", "library", "factor, M", *(f"{p}, ms" for p in PHASES), "error", "remark"], rows)
+    print_table(
+        ["workload", "library", "factor, M", *(f"{p}, ms" for p in PHASES), "error", "remark"], rows
+    )
     for phase in ("first", "refactor", "solve"):
         for name in contenders(results)[1:]:
             print_speed_ups(results, phase, [name])

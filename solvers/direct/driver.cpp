@@ -49,9 +49,7 @@ Driver<T>::Driver(const Device& device, const Analysis& analysis, const FactorOp
     : analysis_(analysis),
       given_(device,
              analysis.method() != Method::cholesky && is_square() ? analysis.pattern().given() : 0),
-      staging_(device, 0),
-
-      threshold_(lenient_threshold) {
+      staging_(device, 0) {
   set_options(options);
   factors_ = std::make_unique<Factors<T>>(device, analysis);
 }
@@ -118,7 +116,8 @@ void Driver<T>::run(double zero) {
   has_factors_ = false;
   condition_.reset();
   zero_ = zero;
-  const carya_factor_status found = factors_->factor(threshold_, zero, !options_.fixed_plan);
+  const carya_factor_status found = factors_->factor(
+      is_strict_ ? strict_threshold : lenient_threshold, zero, !options_.fixed_plan);
   const Index n = plan().permuted.columns;
   status_ = {.rank = found.rank,
              .smallest_pivot = found.smallest_pivot,
@@ -355,8 +354,7 @@ void Driver<T>::recover(const Accuracy& reached, double error) {
   const bool is_own_fault =
       status_.outcome == Outcome::factored && options_.regularization.empty() && is_square();
   if (is_own_fault && !is_least_squares_ && analyse_again()) return settle();
-  if (is_own_fault && pivots && !options_.fixed_plan &&
-      std::exchange(threshold_, strict_threshold) < strict_threshold) {
+  if (is_own_fault && pivots && !options_.fixed_plan && !std::exchange(is_strict_, true)) {
     factor_square();
     return settle();
   }

@@ -69,8 +69,8 @@ class Driver {
   FactorStatus status_;
   std::optional<Condition> condition_;
 
-  double threshold_;
-  double zero_ = 0;  ///< The tolerance that the factors were made with.
+  bool is_strict_ = false;  ///< Which pivot threshold is in force.
+  double zero_ = 0;         ///< The tolerance that the factors were made with.
   bool has_factors_ = false;
   bool is_tolerant_ = false;
   bool is_least_squares_ = false;

@@ -42,7 +42,7 @@ const Analysis& Factorization<T>::analysis() const {
 }
 
 template <Scalar T>
-const Analysis& Factorization<T>::analysis_for(Method method, const Analysis& analysis) {
+Analysis Factorization<T>::analysis_for(Method method, const Analysis& analysis) {
   if (analysis.method() != method)
     detail::fail("the analysis is for ", to_string(analysis.method()), ", not for ",
                  to_string(method));

@@ -162,9 +162,9 @@ class Claims {
 
  private:
   template <class Item>
-  CARYA_KERNEL Item* take(Item* pool, Index& used, Index room, Index count) {
-    const Index first = Crew::once([&] { return Crew::add(used, count); });
-    failed_ |= first + count > room;
+  CARYA_KERNEL Item* take(Item* pool, Index& used, Index room, Index amount) {
+    const Index first = Crew::once([&] { return Crew::add(used, amount); });
+    failed_ |= first + amount > room;
     return failed_ ? nullptr : pool + first;
   }
 

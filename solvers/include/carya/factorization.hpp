@@ -134,7 +134,7 @@ class CARYA_API Factorization {
   [[nodiscard]] PivotOrder pivot_order() const;
 
  protected:
-  static const Analysis& analysis_for(Method method, const Analysis& analysis);
+  static Analysis analysis_for(Method method, const Analysis& analysis);
 
  private:
   [[nodiscard]] detail::Driver<T>& driver() const;
