@@ -36,7 +36,7 @@ void add_system_options(CLI::App& command, SolveArguments& arguments) {
   command.add_option("--rhs", arguments.rhs, "The right-hand sides (default: all ones)")
       ->check(not_empty());
   add_choice(command, "--method", arguments.options.method, Method::qr, "The factorization");
-  add_choice(command, "--ordering", arguments.options.ordering, Ordering::nd,
+  add_choice(command, "--ordering", arguments.options.ordering, Ordering::metis,
              "The fill-reducing ordering");
   command.add_option_function<double>(
       "--singular-tol", [&](double value) { arguments.options.factor.singular_tolerance = value; },

@@ -39,7 +39,7 @@ void check_against_reference(const Device& device, Depth depth) {
     const Index n = 1 + random.below(150);
     const auto a = dominant<T>(random_graph(n, random.below(6 * n), random), random, margin);
     const std::vector<T> b = random.values<T>(n);
-    const auto ordering = static_cast<Ordering>(trial % 5);
+    const auto ordering = static_cast<Ordering>(trial % 6);
     Cholesky<T> cholesky(device, a, {ordering});
     const std::vector<T> x = sweep(cholesky, b);
     const std::vector<Wide<T>> expected = reference_solution(a, b);

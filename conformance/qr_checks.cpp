@@ -64,7 +64,7 @@ void check_rank(const Device& device, Depth depth) {
     const Index extra = trial % 3 == 0 ? base.rows - rank : 1 + random.below(2 * rank);
     const SparseMatrix<T> own = with_dependent_columns(base, extra, random).matrix();
     const SparseMatrix<T> a = trial % 2 == 0 ? own : transposed(own, false);
-    Qr<T> qr(device, a, {static_cast<Ordering>(trial % 5)});
+    Qr<T> qr(device, a, {static_cast<Ordering>(trial % 6)});
     require(qr.status().rank == rank, "a ", a.rows(), " x ", a.columns(), " matrix of rank ", rank,
             " gets rank ", qr.status().rank);
     const std::vector<T> b = random.values<T>(a.rows());

@@ -1,5 +1,6 @@
 include(CaryaFind)
 carya_find_library(AMD LIBRARY amd HEADER amd.h REQUIRED)
+carya_find_library(CAMD LIBRARY camd HEADER camd.h REQUIRED)
 carya_find_library(COLAMD LIBRARY colamd HEADER colamd.h REQUIRED)
 carya_find_library(METIS LIBRARY metis HEADER metis.h REQUIRED)
 
@@ -7,9 +8,10 @@ carya_add_part(
   direct/condition.cpp direct/damped_qr.cpp direct/device_matrix.cpp direct/driver.cpp
   direct/factorization.cpp direct/factors.cpp direct/pivots.cpp direct/refinement.cpp
   direct/second_qr.cpp direct/solve.cpp
+  dissection/dissection.cpp dissection/hierarchy.cpp dissection/separator.cpp
   ordering/amd.cpp ordering/choice.cpp ordering/graph.cpp ordering/metis.cpp ordering/rcm.cpp
   scaling/matching.cpp scaling/pairs.cpp
   symbolic/amalgamation.cpp symbolic/analysis.cpp symbolic/elimination.cpp symbolic/forest.cpp
   symbolic/front_tree.cpp symbolic/permute.cpp)
 target_include_directories(carya PRIVATE .)
-target_link_libraries(carya PRIVATE AMD::AMD COLAMD::COLAMD METIS::METIS)
+target_link_libraries(carya PRIVATE AMD::AMD CAMD::CAMD COLAMD::COLAMD METIS::METIS)

@@ -40,7 +40,7 @@ TEST_CASE("the count of the factor's entries is exact") {
     const std::vector<Index> given = random.permutation(n);
     CHECK(fill(edges, {.permutation = given}) == count_fill(edges, given));
     const Analysis analysis(Method::cholesky, laplacian<double>(edges, 1).pattern(),
-                            {static_cast<Ordering>(trial % 5)});
+                            {static_cast<Ordering>(trial % 6)});
     REQUIRE(std::ranges::is_permutation(analysis.permutation(), given));
     CHECK(analysis.factor_entries() == count_fill(edges, analysis.permutation()));
   }
@@ -60,6 +60,34 @@ TEST_CASE("each ordering does what it is for") {
         Ordering::nd);
   CHECK(Analysis(Method::cholesky, laplacian<double>(grid(9, 9), 4).pattern()).ordering() ==
         Ordering::amd);
+}
+
+TEST_CASE("dissection is close to METIS, and the same for any number of threads") {
+  Random random(3);
+  Edges power_law{30000};
+  for (Index v = 1; v < power_law.vertices; ++v)
+    power_law.add(v, random.below(1 + random.below(v)));
+  Edges three_unknowns{3 * 8000};
+  for (const auto& [i, j] : grid(20, 20, 20).list) {
+    for (Index k = 0; k < 9; ++k) three_unknowns.add(3 * i + k / 3, 3 * j + k % 3);
+  }
+  for (Index v = 0; v < three_unknowns.vertices; ++v)
+    three_unknowns.add(v, v / 3 * 3 + (v + 1) % 3);
+  for (const Edges& edges : {grid(310, 290), grid(37, 35, 33), grid(150, 150).with_dense_rows(3),
+                             three_unknowns, power_law, random_graph(40000, 24000, random),
+                             random_graph(4000, 12000, random), grid(50000, 1)}) {
+    const SparsePattern pattern = laplacian<double>(edges, 1).pattern();
+    const Analysis analysis(Method::cholesky, pattern, {.ordering = Ordering::nd, .threads = 1});
+    std::vector<Index> sorted = analysis.permutation();
+    std::ranges::sort(sorted);
+    CHECK(std::ranges::equal(sorted, std::views::iota(Index{0}, edges.vertices)));
+    CHECK(static_cast<double>(analysis.factor_entries()) <
+          1.25 * static_cast<double>(fill(edges, {Ordering::metis})));
+    for (const int threads : {2, 3, 16}) {
+      CHECK(Analysis(Method::cholesky, pattern, {.ordering = Ordering::nd, .threads = threads})
+                .permutation() == analysis.permutation());
+    }
+  }
 }
 
 TEST_CASE("the caller's permutation is used, in the pattern's base") {

@@ -31,7 +31,7 @@ Report check_solves(const Device& device, const SparseMatrix<T>& a, Method metho
   const auto [x, report] = solve(a, b,
                                  {.device = device.info().id,
                                   .method = method,
-                                  .ordering = static_cast<Ordering>(random.below(5))});
+                                  .ordering = static_cast<Ordering>(random.below(6))});
   const Errors errors = errors_of(a, x, b);
   CHECK((a.rows() > a.columns() ? errors.least_squares : errors.by_row) <= 32 * epsilon<T>);
   CHECK(report.status.rank == std::min(a.rows(), a.columns()));

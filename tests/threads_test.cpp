@@ -15,7 +15,8 @@ std::vector<double> work_on(const Device& device) {
   constexpr Index n = 700;
   Random random(1);
   const auto a = dominant<double>(grid(20, 20, 14), random);
-  Cholesky cholesky(device, a, {Ordering::nd});
+  Cholesky cholesky(device, a, {Ordering::metis});
+  cholesky = Cholesky(device, a, {Ordering::nd});
   const Vector<double> x(device, solution(cholesky, random.values<double>(a.rows())));
   const Vector<double> y(device, n);
   symv(1, lower(Matrix<double>(device, n, n, random.values<double>(n * n))), x.block(0, 0, n, 1), 0,

@@ -1,6 +1,7 @@
 // A sparse pattern in canonical form, with the way from the caller's values to its entries.
 #pragma once
 
+#include <algorithm>
 #include <carya/sparse.hpp>
 #include <cstdint>
 #include <limits>
@@ -22,7 +23,9 @@ struct Pattern {
   std::vector<Int> row_start;
   std::vector<Int> column;
   /// Entry e sums the caller's values source[source_start[e] .. source_start[e + 1]), in the
-  /// caller's order. A negative source s is the mirror image of value ~s.
+  /// caller's order; without starts it is source[e] alone. A negative source s is the mirror image
+  /// of
+  /// value ~s.
   std::vector<Int> source_start;
   std::vector<Int> source;
 
@@ -30,12 +33,21 @@ struct Pattern {
     return {column.data() + row_start[i], column.data() + row_start[i + 1]};
   }
 
+  [[nodiscard]] bool is_one_to_one() const { return source_start.empty(); }
+
   [[nodiscard]] std::span<const Int> sources(Int entry) const {
+    if (is_one_to_one()) return {&source[entry], 1};
     return {source.data() + source_start[entry], source.data() + source_start[entry + 1]};
   }
 
   /// The entry at (i, j), or -1.
-  [[nodiscard]] Int find(Int i, Int j) const;
+  [[nodiscard]] Int find(Int i, Int j) const {
+    const auto entries = row(i);
+    const auto found = std::ranges::lower_bound(entries, j);
+    return found == entries.end() || *found != j
+               ? -1
+               : row_start[i] + static_cast<Int>(found - entries.begin());
+  }
 
   friend bool operator==(const Pattern&, const Pattern&) = default;
 };

@@ -6,6 +6,7 @@
 
 #include "instantiate.hpp"
 #include "message.hpp"
+#include "parallel.hpp"
 #include "pattern.hpp"
 
 namespace carya {
@@ -28,14 +29,17 @@ void check_sizes(Index rows, Index columns, Index entries, const Storage& storag
 
 std::vector<Int> zero_based(Indices indices, Index size, int base, const char* axis) {
   std::vector<Int> result(indices.size());
-  for (Index e = 0; e < indices.size(); ++e) {
-    const Index index = indices[e];
-    if (index < base || index - base >= size) {
-      fail("entry ", e + base, " has ", axis, ' ', index, ", outside ", base, "..", size - 1 + base,
-           "; check the sizes and the index base");
-    }
-    result[e] = static_cast<Int>(index - base);
-  }
+  for_each_index(
+      indices.size(),
+      [&](Index e) {
+        const Index index = indices[e];
+        if (index < base || index - base >= size) {
+          fail("entry ", e + base, " has ", axis, ' ', index, ", outside ", base, "..",
+               size - 1 + base, "; check the sizes and the index base");
+        }
+        result[e] = static_cast<Int>(index - base);
+      },
+      8 * light_step);
   return result;
 }
 
@@ -59,48 +63,66 @@ std::vector<Int> expand_starts(Indices start, Index size, Index entries, int bas
   return result;
 }
 
-/// Sorts the given entries, and their mirror images if asked, into rows and merges the repeats.
-void sort_entries(Pattern& pattern, std::span<const Int> row, std::span<const Int> column,
-                  bool mirror) {
-  const auto for_each_term = [&](auto visit) {
-    for (Int e = 0; e < pattern.given; ++e) {
-      visit(row[e], column[e], e);
-      if (mirror && row[e] != column[e]) visit(column[e], row[e], ~e);
-    }
-  };
-  std::vector<Index> next(pattern.rows + 1);
-  for_each_term([&](Int i, Int, Int) { ++next[i + 1]; });
-  std::partial_sum(next.begin(), next.end(), next.begin());
-  check_sizes(pattern.rows, pattern.columns, next.back(), pattern.storage);
-
-  // Within one position the given values come first, in the caller's order.
-  std::vector<std::uint64_t> keys(next.back());
-  for_each_term([&](Int i, Int j, Int source) {
-    keys[next[i]++] = static_cast<std::uint64_t>(j) << 32U | static_cast<std::uint32_t>(source);
-  });
-
-  pattern.row_start.assign(1, 0);
-  pattern.column.clear();
-  pattern.column.reserve(keys.size());
-  pattern.source_start.clear();
-  pattern.source_start.reserve(keys.size() + 1);
-  pattern.source.resize(keys.size());
-  for (Int i = 0, term = 0; i < pattern.rows; ++i) {
-    std::sort(keys.begin() + term, keys.begin() + next[i]);
-    for (Int previous = -1; term < next[i]; ++term) {
-      const auto j = static_cast<Int>(keys[term] >> 32U);
-      pattern.source[term] = static_cast<Int>(keys[term]);
-      if (std::exchange(previous, j) == j) continue;
-      pattern.column.push_back(j);
-      pattern.source_start.push_back(term);
-    }
-    pattern.row_start.push_back(static_cast<Int>(pattern.column.size()));
+/// The given entries by rows, with their mirror images if asked. A key is a column, then a source,
+/// so that within one position the given values sort first, in the caller's order.
+struct Terms {
+  Terms(const Pattern& pattern, std::span<const Int> row, std::span<const Int> column,
+        bool mirror) {
+    const auto for_each_term = [&](const auto& visit) {
+      for (Int e = 0; e < pattern.given; ++e) {
+        visit(row[e], column[e], e);
+        if (mirror && row[e] != column[e]) visit(column[e], row[e], ~e);
+      }
+    };
+    start.resize(pattern.rows + 2);
+    for_each_term([&](Int i, Int, Int) { ++start[i + 2]; });
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    check_sizes(pattern.rows, pattern.columns, start.back(), pattern.storage);
+    keys.resize(start.back());
+    for_each_term([&](Int i, Int j, Int source) {
+      keys[start[i + 1]++] =
+          static_cast<std::uint64_t>(j) << 32U | static_cast<std::uint32_t>(source);
+    });
+    for_each_index(pattern.rows,
+                   [&](Int i) { std::sort(keys.begin() + start[i], keys.begin() + start[i + 1]); });
   }
-  pattern.source_start.push_back(static_cast<Int>(keys.size()));
+
+  [[nodiscard]] Int column(Index term) const { return static_cast<Int>(keys[term] >> 32U); }
+  [[nodiscard]] bool starts_entry(Int i, Index term) const {
+    return term == start[i] || column(term) != column(term - 1);
+  }
+
+  std::vector<Index> start;
+  std::vector<std::uint64_t> keys;
+};
+
+/// Merges the repeats.
+void take_terms(Pattern& pattern, const Terms& terms) {
+  pattern.row_start = starts_of(pattern.rows, [&](Int i) {
+    Int entries = 0;
+    for (Index t = terms.start[i]; t < terms.start[i + 1]; ++t)
+      entries += terms.starts_entry(i, t) ? 1 : 0;
+    return entries;
+  });
+  const auto count = static_cast<Int>(terms.keys.size());
+  pattern.column.resize(pattern.row_start.back());
+  pattern.source.resize(count);
+  pattern.source_start.assign(pattern.row_start.back() == count ? 0 : pattern.column.size() + 1,
+                              count);
+  for_each_index(pattern.rows, [&](Int i) {
+    Int e = pattern.row_start[i];
+    for (Index t = terms.start[i]; t < terms.start[i + 1]; ++t) {
+      pattern.source[t] = static_cast<Int>(terms.keys[t]);
+      if (!terms.starts_entry(i, t)) continue;
+      if (!pattern.is_one_to_one()) pattern.source_start[e] = static_cast<Int>(t);
+      pattern.column[e++] = terms.column(t);
+    }
+  });
 }
 
 /// Whether a pattern with mirror images was given both triangles. A mixture has no one meaning.
 bool has_both_triangles(const Pattern& pattern) {
+  if (pattern.is_one_to_one()) return false;
   std::string twice;
   std::string once;
   for (Int i = 0; i < pattern.rows; ++i) {
@@ -128,19 +150,13 @@ std::shared_ptr<const Pattern> make_pattern(Index rows, Index columns, std::span
   pattern->given = static_cast<Int>(row.size());
   pattern->storage = storage;
   const bool mirror = storage.symmetry != Symmetry::general;
-  sort_entries(*pattern, row, column, mirror);
-  if (mirror && has_both_triangles(*pattern)) sort_entries(*pattern, row, column, false);
+  take_terms(*pattern, Terms(*pattern, row, column, mirror));
+  if (mirror && has_both_triangles(*pattern))
+    take_terms(*pattern, Terms(*pattern, row, column, false));
   return pattern;
 }
 
 }  // namespace
-
-Int Pattern::find(Int i, Int j) const {
-  const auto entries = row(i);
-  const auto found = std::ranges::lower_bound(entries, j);
-  if (found == entries.end() || *found != j) return -1;
-  return row_start[i] + static_cast<Int>(found - entries.begin());
-}
 
 }  // namespace detail
 
@@ -196,12 +212,15 @@ template <Scalar T>
 std::vector<T> SparseMatrix<T>::csr_values() const {
   const detail::Pattern& pattern = pattern_.data();
   std::vector<T> result(pattern.column.size());
-  for (detail::Int e = 0; e < std::ssize(result); ++e) {
-    for (const detail::Int s : pattern.sources(e)) {
-      result[e] +=
-          s >= 0 ? values_[s] : detail::mirror_image(values_[~s], pattern.storage.symmetry);
-    }
-  }
+  detail::for_each_index(
+      static_cast<detail::Int>(result.size()),
+      [&](detail::Int e) {
+        for (const detail::Int s : pattern.sources(e)) {
+          result[e] +=
+              s >= 0 ? values_[s] : detail::mirror_image(values_[~s], pattern.storage.symmetry);
+        }
+      },
+      8 * detail::light_step);
   return result;
 }
 

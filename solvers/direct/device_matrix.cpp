@@ -7,14 +7,6 @@
 namespace carya::detail {
 namespace {
 
-/// Nothing, if every entry has one source.
-std::span<const Int> starts_if_needed(const Pattern& pattern) {
-  const bool is_one_to_one =
-      pattern.source.size() == pattern.column.size() &&
-      std::ranges::adjacent_find(pattern.source_start) == pattern.source_start.end();
-  return is_one_to_one ? std::span<const Int>() : pattern.source_start;
-}
-
 static_assert(static_cast<int>(Symmetry::symmetric) == CARYA_SYMMETRIC &&
               static_cast<int>(Symmetry::hermitian) == CARYA_HERMITIAN &&
               static_cast<int>(Symmetry::skew_symmetric) == CARYA_SKEW_SYMMETRIC);
@@ -25,7 +17,7 @@ template <Scalar T>
 DeviceMatrix<T>::DeviceMatrix(const Device& device, const Pattern& pattern)
     : row_start_(device, pattern.row_start),
       column_(device, pattern.column),
-      source_start_(device, starts_if_needed(pattern)),
+      source_start_(device, pattern.source_start),
       source_(device, pattern.source),
       row_norms_(device, pattern.rows),
       values_(device, std::ssize(pattern.column)),

@@ -14,7 +14,7 @@ namespace {
 /// Threshold pivoting starts lenient, which keeps the planned sparsity; refinement makes up for the
 /// growth. If it cannot, the strictest threshold that always finds a 2 x 2 pivot takes over for
 /// good.
-constexpr double lenient_threshold = 0.01;
+constexpr double lenient_threshold(Method method) { return method == Method::lu ? 0.1 : 0.01; }
 constexpr double strict_threshold = 0.5;
 
 constexpr int default_refinements = 10;
@@ -117,7 +117,7 @@ void Driver<T>::run(double zero) {
   condition_.reset();
   zero_ = zero;
   const carya_factor_status found = factors_->factor(
-      is_strict_ ? strict_threshold : lenient_threshold, zero, !options_.fixed_plan);
+      is_strict_ ? strict_threshold : lenient_threshold(plan().method), zero, !options_.fixed_plan);
   const Index n = plan().permuted.columns;
   status_ = {.rank = found.rank,
              .smallest_pivot = found.smallest_pivot,

@@ -22,7 +22,7 @@ Pattern transposed_entries(Pattern pattern) {
   const auto entries = static_cast<Int>(pattern.column.size());
   pattern.storage = {};
   pattern.source = identity(entries);
-  pattern.source_start = identity(entries + 1);
+  pattern.source_start.clear();
   return transpose(pattern);
 }
 

@@ -1,9 +1,11 @@
 // Chooses a method by the values, and times the phases.
+#include <atomic>
 #include <carya/solve.hpp>
 #include <chrono>
 
 #include "instantiate.hpp"
 #include "message.hpp"
+#include "parallel.hpp"
 #include "pattern.hpp"
 
 namespace carya {
@@ -44,24 +46,32 @@ Structure structure_of(const SparseMatrix<T>& a) {
     return e < 0 ? T{} : values[e];
   };
   std::vector<double> allowed(pattern.rows);
-  for (detail::Int i = 0; i < pattern.rows; ++i) {
+  detail::for_each_index(pattern.rows, [&](detail::Int i) {
     for (detail::Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e) {
       allowed[i] += detail::asymmetry_tolerance<T> / 2 * std::abs(values[e]);
     }
-  }
-  Structure found{true, true, true};
-  for (detail::Int i = 0, e = 0; i < pattern.rows && (found.is_hermitian || found.is_symmetric);
-       ++i) {
-    found.has_positive_diagonal &= std::real(at(i, i)) > 0;
-    for (const detail::Int j : pattern.row(i)) {
-      const T value = values[e++];
+  });
+  std::atomic<bool> is_hermitian = true;
+  std::atomic<bool> is_symmetric = true;
+  std::atomic<bool> has_positive_diagonal = true;
+  const auto require = [](std::atomic<bool>& property, bool holds) {
+    if (!holds && property) property = false;
+  };
+  detail::for_each_index(pattern.rows, [&](detail::Int i) {
+    if (!is_hermitian && !is_symmetric) return;
+    require(has_positive_diagonal, std::real(at(i, i)) > 0);
+    for (detail::Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e) {
+      const detail::Int j = pattern.column[e];
       const T opposite = at(j, i);
-      found.is_hermitian &=
-          std::abs(value - conjugate(opposite)) <= std::min(allowed[i], allowed[j]);
-      found.is_symmetric &= std::abs(value - opposite) <= std::min(allowed[i], allowed[j]);
+      const auto is_close = [&](T other) {
+        return values[e] == other ||
+               std::abs(values[e] - other) <= std::min(allowed[i], allowed[j]);
+      };
+      require(is_hermitian, is_close(conjugate(opposite)));
+      require(is_symmetric, is_close(opposite));
     }
-  }
-  return found;
+  });
+  return {is_hermitian, is_symmetric, has_positive_diagonal};
 }
 
 template <Scalar T>
@@ -94,6 +104,7 @@ template <Scalar T>
 Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
                               const SolveOptions& options) {
   check_rhs(a.rows(), b);
+  const detail::ThreadLimit limit(options.threads);
   Report report;
   const Device device =
       run_phase(options, "start", report.ms.start, [&] { return Device::open(options.device); });

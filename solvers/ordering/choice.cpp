@@ -11,7 +11,9 @@ namespace {
 
 /// Dissection takes about as long for each edge of the graph as this many operations of a
 /// factorization, and saves about half of those.
-constexpr double dissection_flops_per_edge = 1e5;
+constexpr double dissection_flops_per_edge = 2e4;
+/// From this many edges on, dissection, which runs in parallel, is no slower than minimum degree.
+constexpr double large_graph_edges = 500000;
 
 Permutation checked_permutation(std::span<const Index> given, Int size, int base) {
   if (std::ssize(given) != size) {
@@ -33,6 +35,7 @@ Permutation checked_permutation(std::span<const Index> given, Int size, int base
 Permutation order_by(Ordering ordering, const Graph& graph) {
   if (graph.adjacent.empty()) return identity(graph.size());
   if (ordering == Ordering::rcm) return reverse_cuthill_mckee(graph);
+  if (ordering == Ordering::metis) return metis_dissection(graph);
   return ordering == Ordering::amd ? minimum_degree(graph) : nested_dissection(graph);
 }
 
@@ -52,15 +55,28 @@ std::pair<Ordering, Permutation> fixed_order(const AnalysisOptions& options, Int
   return {Ordering::given, checked_permutation(options.permutation, size, base)};
 }
 
-/// Tries minimum degree, and dissection too if that can repay its cost.
-Choice choose(const AnalysisOptions& options, double cost, std::size_t edges,
+/// A mesh has no vertex with far more neighbours than the others.
+bool has_hubs(std::span<const Int> start) {
+  constexpr double hub = 30;
+  const double mean = start.back() / static_cast<double>(start.size());
+  return std::ranges::adjacent_find(start, [&](Int a, Int b) { return b - a > hub * mean; }) !=
+         start.end();
+}
+
+/// Tries first the ordering that is likely to win, and the other too if that can repay its cost.
+/// `start` has the starts of the graph's lists.
+Choice choose(const AnalysisOptions& options, double cost, std::span<const Int> start,
               const std::function<Choice(Ordering)>& attempt) {
   if (options.ordering != Ordering::automatic) return attempt(options.ordering);
-  Choice best = attempt(Ordering::amd);
-  if (best.elimination.flops * cost * options.factorizations >
-      dissection_flops_per_edge * static_cast<double>(edges)) {
-    Choice other = attempt(Ordering::nd);
-    if (other.elimination.flops < best.elimination.flops) return other;
+  const double edges = start.back();
+  const bool is_large_mesh = edges >= large_graph_edges && !has_hubs(start);
+  Choice best = attempt(is_large_mesh ? Ordering::nd : Ordering::amd);
+  // Separators as good as a 3-D mesh's give fewer operations than the square of the edges.
+  const double flops = best.elimination.flops;
+  if (is_large_mesh ? flops > edges * edges
+                    : flops * cost * options.factorizations > dissection_flops_per_edge * edges) {
+    Choice other = attempt(is_large_mesh ? Ordering::amd : Ordering::nd);
+    if (other.elimination.flops < flops) return other;
   }
   return best;
 }
@@ -141,13 +157,13 @@ Choice order_graph(Graph graph, std::span<const Int> partner, const AnalysisOpti
     const auto [ordering, order] = fixed_order(options, graph.size(), base);
     choice = {ordering, {}, eliminate(graph, order)};
   } else if (std::ranges::all_of(partner, [](Int p) { return p < 0; })) {
-    choice = choose(options, cost, graph.adjacent.size(), [&](Ordering ordering) {
+    choice = choose(options, cost, graph.start, [&](Ordering ordering) {
       return Choice{ordering, {}, eliminate(graph, order_by(ordering, graph))};
     });
   } else {
     const Quotient quotient(graph, partner);
     graph = quotient.expanded();
-    choice = choose(options, cost, quotient.graph.adjacent.size(), [&](Ordering ordering) {
+    choice = choose(options, cost, quotient.graph.start, [&](Ordering ordering) {
       return Choice{
           ordering, {}, eliminate(graph, quotient.expand(order_by(ordering, quotient.graph)))};
     });
@@ -166,8 +182,7 @@ Choice order_columns(const Pattern& pattern, const AnalysisOptions& options, dou
     const auto [ordering, order] = fixed_order(options, pattern.columns, pattern.storage.base);
     return follow(ordering, order);
   }
-  // A^T A has a few times the entries of A, and dissection takes that much longer.
-  return choose(options, cost, 2 * pattern.column.size(), [&](Ordering ordering) {
+  return choose(options, cost, pattern.row_start, [&](Ordering ordering) {
     const bool by_degree = ordering == Ordering::amd && !pattern.column.empty();
     return follow(ordering, by_degree ? column_minimum_degree(pattern)
                                       : order_by(ordering, column_graph(pattern)));

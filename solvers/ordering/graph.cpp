@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "message.hpp"
+#include "parallel.hpp"
 
 namespace carya::detail {
 namespace {
@@ -39,19 +40,44 @@ Graph columns_of(const Pattern& pattern) {
 }
 
 Graph graph_of(const Pattern& pattern, bool is_symmetric) {
-  const Graph columns = is_symmetric ? Graph{} : columns_of(pattern);
-  Graph graph{{0}, {}};
-  graph.adjacent.reserve(pattern.column.size());
-  for (Int v = 0; v < pattern.rows; ++v) {
-    std::ranges::set_union(pattern.row(v),
-                           is_symmetric ? std::span<const Int>() : columns.neighbours(v),
-                           std::back_inserter(graph.adjacent));
-    graph.adjacent.erase(
-        std::remove(graph.adjacent.begin() + graph.start[v], graph.adjacent.end(), v),
-        graph.adjacent.end());
-    close_list(graph);
+  if (!is_symmetric && 2 * std::ssize(pattern.column) > max_sparse_size) {
+    fail("A and its transpose together may exceed the limit of ", max_sparse_size, " entries");
   }
+  const Graph columns = is_symmetric ? Graph{} : columns_of(pattern);
+  const auto for_neighbours = [&](Int v, const auto& visit) {
+    const auto row = pattern.row(v);
+    const auto column = is_symmetric ? std::span<const Int>() : columns.neighbours(v);
+    for (auto a = row.begin(), b = column.begin(); a != row.end() || b != column.end();) {
+      const Int w = b == column.end() || (a != row.end() && *a < *b) ? *a : *b;
+      if (a != row.end() && *a == w) ++a;
+      if (b != column.end() && *b == w) ++b;
+      if (w != v) visit(w);
+    }
+  };
+  Graph graph{starts_of(pattern.rows,
+                        [&](Int v) {
+                          Int degree = 0;
+                          for_neighbours(v, [&](Int /*w*/) { ++degree; });
+                          return degree;
+                        }),
+              {}};
+  graph.adjacent.resize(graph.start.back());
+  for_each_index(pattern.rows, [&](Int v) {
+    Int next = graph.start[v];
+    for_neighbours(v, [&](Int w) { graph.adjacent[next++] = w; });
+  });
   return graph;
+}
+
+Graph renumber(const Graph& graph, const Permutation& order) {
+  const Permutation position = inverse(order);
+  Graph result{starts_of(graph.size(), [&](Int k) { return graph.degree(order[k]); }),
+               std::vector<Int>(graph.adjacent.size())};
+  for_each_index(graph.size(), [&](Int k) {
+    std::ranges::transform(graph.neighbours(order[k]), result.adjacent.begin() + result.start[k],
+                           [&](Int v) { return position[v]; });
+  });
+  return result;
 }
 
 Graph column_graph(const Pattern& pattern) {
@@ -80,7 +106,9 @@ Permutation identity(Int size) {
 
 Permutation inverse(const Permutation& permutation) {
   Permutation result(permutation.size());
-  for (Int k = 0; k < std::ssize(permutation); ++k) result[permutation[k]] = k;
+  for_each_index(
+      static_cast<Int>(permutation.size()), [&](Int k) { result[permutation[k]] = k; },
+      8 * light_step);
   return result;
 }
 

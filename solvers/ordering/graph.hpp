@@ -36,6 +36,9 @@ Graph columns_of(const Pattern& pattern);
 /// permutation[k] is the vertex that comes k-th.
 using Permutation = std::vector<Int>;
 
+/// The same graph with vertex order[k] renamed to k. Its lists are not sorted.
+Graph renumber(const Graph& graph, const Permutation& order);
+
 Permutation identity(Int size);
 Permutation inverse(const Permutation& permutation);
 

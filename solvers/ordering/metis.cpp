@@ -45,7 +45,7 @@ class ProcessStateGuard {
 
 }  // namespace
 
-Permutation nested_dissection(const Graph& graph) {
+Permutation metis_dissection(const Graph& graph) {
   idx_t size = graph.size();
   std::vector<idx_t> start(graph.start.begin(), graph.start.end());
   std::vector<idx_t> adjacent(graph.adjacent.begin(), graph.adjacent.end());

@@ -8,6 +8,7 @@ namespace carya::detail {
 Permutation reverse_cuthill_mckee(const Graph& graph);
 Permutation minimum_degree(const Graph& graph);
 Permutation nested_dissection(const Graph& graph);
+Permutation metis_dissection(const Graph& graph);
 
 /// Minimum degree on the columns of a pattern with at least one entry, without forming A^T A.
 Permutation column_minimum_degree(const Pattern& pattern);

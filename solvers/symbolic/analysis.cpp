@@ -6,6 +6,7 @@
 #include "instantiate.hpp"
 #include "message.hpp"
 #include "ordering/choice.hpp"
+#include "parallel.hpp"
 #include "symbolic/forest.hpp"
 #include "symbolic/symbolic.hpp"
 
@@ -52,8 +53,12 @@ void analyse_square(Symbolic& result, const Pattern& pattern, std::span<const do
   const Supernodes supernodes = adopt(result, choice);
   if (result.method == Method::lu) result.factor_entries += result.factor_entries - pattern.rows;
   result.row_order = reordered(row_of, supernodes.order);
-  result.permuted = symmetrize(permute(pattern, result.row_order, result.column_order));
+  result.permuted = permute(pattern, result.row_order, result.column_order);
   result.mirror = mirror_entries(result.permuted);
+  if (result.mirror.empty()) {
+    result.permuted = symmetrize(result.permuted);
+    result.mirror = mirror_entries(result.permuted);
+  }
   result.tree = FrontTree(choice.graph, result.permuted, supernodes);
 }
 
@@ -89,6 +94,8 @@ Symbolic analyse(Method method, const Pattern& pattern, std::span<const double> 
     fail("the matrix is ", pattern.rows, " x ", pattern.columns, ", but ", to_string(method),
          " needs a square one; qr takes any shape");
   }
+  if (options.threads < 0) fail("the thread count is negative");
+  const ThreadLimit limit(options.threads);
   Symbolic result;
   result.method = method;
   result.options = options;
@@ -111,6 +118,7 @@ Symbolic analyse(Method method, const Pattern& pattern, std::span<const double> 
 template <Scalar T>
 Symbolic analyse(Method method, const SparseMatrix<T>& a, const AnalysisOptions& options) {
   if (!uses_values(method, a.pattern())) return analyse(method, a.pattern().data(), {}, options);
+  const ThreadLimit limit(options.threads);
   std::vector<double> moduli(a.pattern().entries());
   std::ranges::transform(a.csr_values(), moduli.begin(), [](T value) { return std::abs(value); });
   Symbolic result = analyse(method, a.pattern().data(), moduli, options);
@@ -127,7 +135,7 @@ const char* to_string(Method method) {
 }
 
 const char* to_string(Ordering ordering) {
-  constexpr std::array names{"auto", "none", "rcm", "amd", "nd", "given"};
+  constexpr std::array names{"auto", "none", "rcm", "amd", "nd", "metis", "given"};
   return names.at(static_cast<std::size_t>(ordering));
 }
 

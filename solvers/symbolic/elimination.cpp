@@ -9,14 +9,13 @@ namespace carya::detail {
 namespace {
 
 /// Liu's algorithm: row j adopts the current root above each of its earlier entries.
-std::vector<Int> elimination_tree(const Graph& graph, const Permutation& order) {
-  const Permutation position = inverse(order);
+std::vector<Int> elimination_tree(const Graph& graph) {
   std::vector<Int> parent(graph.size(), -1);
   std::vector<Int> link = identity(graph.size());
   for (Int j = 0; j < graph.size(); ++j) {
-    for (const Int v : graph.neighbours(order[j])) {
-      if (position[v] > j) continue;
-      const Int root = find_root(link, position[v]);
+    for (const Int v : graph.neighbours(j)) {
+      if (v > j) continue;
+      const Int root = find_root(link, v);
       if (root != j) parent[root] = link[root] = j;
     }
   }
@@ -56,12 +55,14 @@ std::vector<Int> column_counts(const Graph& graph, const Permutation& order,
 }  // namespace
 
 Elimination eliminate(const Graph& graph, const Permutation& order) {
-  const std::vector<Int> parent = elimination_tree(graph, order);
+  // Renumbered first, so that the two serial passes stay in the cache.
+  const Graph ordered = renumber(graph, order);
+  const std::vector<Int> parent = elimination_tree(ordered);
   const Permutation post = postorder(parent);
   Elimination result;
   result.parent = renumber(parent, post);
   for (const Int j : post) result.order.push_back(order[j]);
-  result.count = column_counts(graph, result.order, result.parent);
+  result.count = column_counts(ordered, post, result.parent);
   for (const Int count : result.count) {
     result.entries += count;
     result.flops += static_cast<double>(count) * count;

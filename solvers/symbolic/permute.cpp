@@ -1,92 +1,101 @@
 // Renumbers a pattern, so that the numeric phases work in the order of elimination throughout.
 #include <algorithm>
+#include <atomic>
 
 #include "message.hpp"
+#include "parallel.hpp"
 #include "symbolic/symbolic.hpp"
 
 namespace carya::detail {
 
 namespace {
 
-/// Builds a pattern row by row from the entries of another.
-class Builder {
- public:
-  Builder(const Pattern& from, Int rows, Int columns)
-      : from_(from), result_{rows, columns, from.given, from.storage, {0}, {}, {0}, {}} {
-    result_.column.reserve(from.column.size());
-    result_.source_start.reserve(from.source_start.size());
-    result_.source.reserve(from.source.size());
+/// A column, and the entry of another pattern that goes there; -1 is a zero, which has no sources.
+using Link = std::pair<Int, Int>;
+
+/// The pattern whose row i has `length(i)` entries, which fill(i, links) gives in order.
+template <class Length, class Fill>
+Pattern build(const Pattern& from, Int rows, Int columns, const Length& length, const Fill& fill) {
+  Pattern result{rows, columns, from.given, from.storage, starts_of(rows, length), {}, {}, {}};
+  std::vector<Int> entry(result.row_start.back());
+  result.column.resize(entry.size());
+  for_runs_with(
+      rows, light_step, [] { return std::vector<Link>(); },
+      [&](std::vector<Link>& links, Index first, Index end) {
+        for (auto i = static_cast<Int>(first); i < end; ++i) {
+          links.clear();
+          fill(i, links);
+          for (Int e = result.row_start[i]; const Link& link : links) {
+            std::tie(result.column[e], entry[e]) = link;
+            ++e;
+          }
+        }
+      });
+  const auto entries = static_cast<Int>(entry.size());
+  if (from.is_one_to_one() && entry.size() == from.source.size()) {
+    for_each_index(entries, [&](Int e) { entry[e] = from.source[entry[e]]; }, 8 * light_step);
+    result.source = std::move(entry);
+    return result;
   }
-
-  /// An `entry` of -1 is a zero, which has no sources.
-  void add(Int column, Int entry) {
-    result_.column.push_back(column);
-    if (entry >= 0) std::ranges::copy(from_.sources(entry), std::back_inserter(result_.source));
-    result_.source_start.push_back(static_cast<Int>(result_.source.size()));
-  }
-
-  void end_row() { result_.row_start.push_back(static_cast<Int>(result_.column.size())); }
-  Pattern finish() && { return std::move(result_); }
-
- private:
-  const Pattern& from_;
-  Pattern result_;
-};
+  const auto sources = [&](Int e) {
+    return entry[e] < 0 ? std::span<const Int>() : from.sources(entry[e]);
+  };
+  result.source_start = starts_of(entries, [&](Int e) { return sources(e).size(); });
+  result.source.resize(from.source.size());
+  for_each_index(entries, [&](Int e) {
+    std::ranges::copy(sources(e), result.source.begin() + result.source_start[e]);
+  });
+  return result;
+}
 
 }  // namespace
 
 Pattern permute(const Pattern& pattern, const Permutation& rows, const Permutation& columns) {
   const Permutation position = inverse(columns);
-  Builder builder(pattern, pattern.rows, pattern.columns);
-  std::vector<std::pair<Int, Int>> row;
-  for (const Int i : rows) {
-    row.clear();
-    for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e)
-      row.emplace_back(position[pattern.column[e]], e);
-    std::ranges::sort(row);
-    for (const auto& [j, e] : row) builder.add(j, e);
-    builder.end_row();
-  }
-  return std::move(builder).finish();
+  return build(
+      pattern, pattern.rows, pattern.columns, [&](Int k) { return pattern.row(rows[k]).size(); },
+      [&](Int k, std::vector<Link>& links) {
+        for (Int e = pattern.row_start[rows[k]]; e < pattern.row_start[rows[k] + 1]; ++e)
+          links.emplace_back(position[pattern.column[e]], e);
+        std::ranges::sort(links, {}, &Link::first);
+      });
 }
 
 Pattern transpose(const Pattern& pattern) {
   const Graph columns = columns_of(pattern);
-  std::vector<Int> next = pattern.row_start;
-  Builder builder(pattern, pattern.columns, pattern.rows);
-  for (Int j = 0; j < pattern.columns; ++j) {
-    for (const Int i : columns.neighbours(j)) builder.add(i, next[i]++);
-    builder.end_row();
-  }
-  return std::move(builder).finish();
+  return build(
+      pattern, pattern.columns, pattern.rows, [&](Int j) { return columns.degree(j); },
+      [&](Int j, std::vector<Link>& links) {
+        for (const Int i : columns.neighbours(j)) links.emplace_back(i, pattern.find(i, j));
+      });
 }
 
-Pattern symmetrize(Pattern pattern) {
+Pattern symmetrize(const Pattern& pattern) {
   const Graph graph = graph_of(pattern);
-  const Index entries = std::ssize(graph.adjacent) + pattern.rows;
-  if (entries == std::ssize(pattern.column)) return pattern;
-  if (entries > max_sparse_size)
-    fail("A and its transpose together exceed the limit of ", max_sparse_size, " entries");
-  Builder builder(pattern, pattern.rows, pattern.columns);
-  for (Int i = 0, e = 0; i < pattern.rows; ++i) {
-    const auto add = [&](Int j) {
-      builder.add(j, e < pattern.row_start[i + 1] && pattern.column[e] == j ? e++ : -1);
-    };
-    const auto row = graph.neighbours(i);
-    const auto diagonal = std::ranges::lower_bound(row, i);
-    std::for_each(row.begin(), diagonal, add);
-    add(i);
-    std::for_each(diagonal, row.end(), add);
-    builder.end_row();
+  if (std::ssize(graph.adjacent) + pattern.rows > max_sparse_size) {
+    fail("A, its transpose and its diagonal together exceed the limit of ", max_sparse_size,
+         " entries");
   }
-  return std::move(builder).finish();
+  return build(
+      pattern, pattern.rows, pattern.columns, [&](Int i) { return graph.degree(i) + 1; },
+      [&](Int i, std::vector<Link>& links) {
+        for (const Int j : graph.neighbours(i)) links.emplace_back(j, pattern.find(i, j));
+        links.emplace(std::ranges::lower_bound(links, i, {}, &Link::first), i, pattern.find(i, i));
+      });
 }
 
 std::vector<Int> mirror_entries(const Pattern& pattern) {
-  // Rows are sorted and taken in turn, so the entries of row j are met in their order.
-  std::vector<Int> next = pattern.row_start;
   std::vector<Int> mirror(pattern.column.size());
-  std::ranges::transform(pattern.column, mirror.begin(), [&](Int j) { return next[j]++; });
+  std::atomic<bool> is_whole = true;
+  for_each_index(pattern.rows, [&](Int i) {
+    bool has_all = pattern.find(i, i) >= 0;
+    for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e) {
+      mirror[e] = pattern.find(pattern.column[e], i);
+      has_all &= mirror[e] >= 0;
+    }
+    if (!has_all) is_whole.store(false, std::memory_order_relaxed);
+  });
+  if (!is_whole) mirror.clear();
   return mirror;
 }
 

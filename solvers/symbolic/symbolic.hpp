@@ -16,9 +16,10 @@ namespace carya::detail {
 Pattern permute(const Pattern& pattern, const Permutation& rows, const Permutation& columns);
 Pattern transpose(const Pattern& pattern);
 /// Adds zeros until a square pattern is symmetric and has its diagonal.
-Pattern symmetrize(Pattern pattern);
+Pattern symmetrize(const Pattern& pattern);
 
-/// For each entry (i, j) of a symmetric pattern, the entry (j, i).
+/// For each entry (i, j), the entry (j, i). Empty unless the pattern is symmetric and has its
+/// diagonal.
 std::vector<Int> mirror_entries(const Pattern& pattern);
 
 /// The arrays behind carya_front_tree, which describes them.

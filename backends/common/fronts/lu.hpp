@@ -32,9 +32,6 @@ class Lu : Elimination<T> {
   }
 
  private:
-  /// The diagonal, which the analysis planned for, stays the pivot down to this share of the best.
-  static constexpr Real<T> diagonal_preference = 0.1;
-
   CARYA_KERNEL void factor_panel(int end) {
     const int first = done_;
     for (int untried = end; done_ < untried;) {
@@ -58,20 +55,18 @@ class Lu : Elimination<T> {
     update<Crew>(share_, a, first, done_, {done_, summed, summed, order}, false);
   }
 
-  /// The pivot for the next column, or -1.
+  /// The pivot for the next column, or -1. The diagonal, which the analysis planned for, comes
+  /// first.
   [[nodiscard]] CARYA_KERNEL int pivot_row() const {
     const T* const column = &a(done_, done_);
     const Real<T> most = Crew::largest(column, order - done_, -1, -1);
-    const auto is_usable = [&](int i, Real<T> share) {
+    const auto is_usable = [&](int i) {
       const Real<T> size = magnitude(column[i]);
-      return size > this->zero && size >= share * most && most < HUGE_VAL;
+      return size > this->zero && size >= this->threshold * most && most < HUGE_VAL;
     };
-    if (is_usable(0, greater(diagonal_preference, this->threshold))) return done_;
+    if (is_usable(0)) return done_;
     const int best = Crew::locate(column, summed - done_, -1, -1);
-    if (is_usable(0, this->threshold) &&
-        magnitude(column[0]) >= diagonal_preference * magnitude(column[best]))
-      return done_;
-    return is_usable(best, this->threshold) ? done_ + best : -1;
+    return is_usable(best) ? done_ + best : -1;
   }
 
   /// Makes the rows of U for the pivots from `first`, in the columns from `left`.

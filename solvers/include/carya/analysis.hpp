@@ -26,7 +26,8 @@ enum class Ordering : std::uint8_t {
   none,
   rcm,    ///< Reverse Cuthill-McKee.
   amd,    ///< Approximate minimum degree; COLAMD for QR.
-  nd,     ///< Nested dissection.
+  nd,     ///< Carya's parallel nested dissection.
+  metis,  ///< METIS's nested dissection.
   given,  ///< AnalysisOptions::permutation.
 };
 
@@ -41,6 +42,8 @@ struct AnalysisOptions {
   std::vector<Index> permutation{};
   /// How many factorizations will share the analysis. With more, `automatic` tries harder.
   double factorizations = 100;
+  /// The most host threads; 0 is OpenMP's default. It never changes the result.
+  int threads = 0;
 };
 
 /// Immutable and cheap to copy. Any number of factorizations may share one, whatever their scalar

@@ -14,7 +14,7 @@ struct SolveOptions {
   Method method = Method::automatic;
   Ordering ordering = Ordering::automatic;
   FactorOptions factor{};
-  int threads = 0;                  ///< The device's thread limit; 0 keeps its default.
+  int threads = 0;                  ///< The most host threads; 0 is OpenMP's default.
   bool estimate_condition = false;  ///< Whether to fill Report::condition.
   /// Called as each phase starts, with "start", "analyze", "factor" or "solve".
   std::function<void(std::string_view phase)> on_phase{};

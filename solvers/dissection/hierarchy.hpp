@@ -1,0 +1,48 @@
+// Ever coarser copies of a graph, made once for all the separators of a dissection.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "ordering/graph.hpp"
+
+namespace carya::detail {
+
+/// A graph whose vertices are groups of a finer graph's.
+struct Level {
+  struct Edge {
+    Int to;
+    Int weight;
+  };
+
+  [[nodiscard]] Int size() const { return members.size(); }
+  [[nodiscard]] std::span<const Edge> edges(Int v) const {
+    return {&edge[start[v]], &edge[start[v]] + degree[v]};
+  }
+
+  Graph members;
+  std::vector<Int> weight;  ///< In vertices of the original graph.
+  /// Each list has the room that its members' edges take, so that all can be written at once.
+  std::vector<Int> start;
+  std::vector<Int> degree;
+  std::unique_ptr<Edge[]> edge;  // NOLINT(modernize-avoid-c-arrays): left uninitialised.
+};
+
+struct Hierarchy {
+  /// The first level merges vertices that have the same neighbours, and numbers them for locality.
+  std::vector<Level> levels;
+  /// Vertices with so many neighbours that they belong last. They are in no level.
+  std::vector<Int> dense;
+};
+
+Hierarchy coarsen(const Graph& graph, Int coarsest_size);
+
+/// Scatters the bits, for choices that should look random and yet repeat.
+constexpr std::uint32_t scramble(std::uint32_t x) {
+  x = (x ^ x >> 16U) * 0x45D9F3BU;
+  x = (x ^ x >> 16U) * 0x45D9F3BU;
+  return x ^ x >> 16U;
+}
+
+}  // namespace carya::detail

@@ -1,0 +1,93 @@
+// Finds and improves the vertex separator of one part of a dissection.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "dissection/hierarchy.hpp"
+
+namespace carya::detail {
+
+/// Numbers the nodes of a complete binary tree from left to right, so that a subtree is the range
+/// of labels that are less than its root's lowest set bit away from it.
+using Label = std::uint32_t;
+
+constexpr Label root_label = 1U << 31U;
+constexpr Label reach(Label label) { return label & -label; }
+constexpr Label child_label(Label label, int side) {
+  return side == 0 ? label - reach(label) / 2 : label + reach(label) / 2;
+}
+
+/// A separator with the two parts that it separates, or a leaf.
+struct Part {
+  Label label = root_label;
+  Int weight = 0;  ///< Of the whole subtree.
+  /// The vertices with this label. Until it is tidied, also repeats and those that have left.
+  std::vector<Int> vertices{};
+  std::array<std::unique_ptr<Part>, 2> side{};
+
+  [[nodiscard]] bool is_leaf() const { return !side[0]; }
+};
+
+/// How hard to search.
+struct Effort {
+  int size;         ///< A leaf is split at the first level where it has this many vertices.
+  int tries;        ///< First separators to choose from.
+  int passes;       ///< At most, at each level.
+  double patience;  ///< Moves without a gain before a pass ends, for each vertex of the separator.
+};
+
+/// Works on one part at a time. Parts in different subtrees may be worked on at once, since no edge
+/// joins them.
+class Separator {
+ public:
+  /// `pull` is scratch, with one entry for each vertex, and may be shared as `label` is.
+  Separator(const Level& level, std::span<Label> label, std::span<Int> pull)
+      : level_(level), label_(label), pull_(pull) {}
+
+  void tidy(Part& part) const;
+  /// Gives a leaf the best of a few separators. It stays a leaf if none has two sides.
+  void split(Part& part, const Effort& effort);
+  /// Moves a separator to where it is lighter, and keeps the parts below it valid.
+  void refine(Part& part, const Effort& effort);
+
+ private:
+  static constexpr int in_separator = 2;
+
+  struct Change {
+    Int vertex;
+    Label old_label;
+  };
+
+  /// For a vertex of the part's subtree.
+  [[nodiscard]] int side_of(Int v) const {
+    return label_[v] == own_ ? in_separator : (label_[v] > own_ ? 1 : 0);
+  }
+
+  /// For any vertex.
+  [[nodiscard]] bool is_on(Int v, int side) const {
+    return label_[v] - (side == 0 ? own_ - reach(own_) : own_) - 1 < reach(own_) - 1;
+  }
+
+  [[nodiscard]] double cost() const;
+  void relabel(Int v, Label label);
+  void grow(const Part& part, Int seed);
+  void improve(const Effort& effort);
+  bool pass(int to, double patience_per_vertex);
+  void enqueue(Int v);
+  void enter_separator(Int v, int from);
+  [[nodiscard]] Label resting_place(Int v, const Part& top) const;
+
+  const Level& level_;
+  std::span<Label> label_;
+  std::span<Int> pull_;  ///< The weight that a separator's vertex would pull in by leaving it.
+  Label own_ = root_label;
+  std::array<Int, 3> weight_{};
+  std::vector<Int> separator_;
+  std::vector<Change> log_;
+  std::vector<std::uint64_t> heap_;
+  std::vector<Int> queued_;
+};
+
+}  // namespace carya::detail
