@@ -45,6 +45,8 @@ struct Crew {
     return work();
   }
 
+  static T* near_memory(Index /*size*/, T* otherwise) { return otherwise; }
+
   static Index add(Index& counter, Index amount) {
     return std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);
   }

@@ -58,6 +58,12 @@ class Crew {
     }
   }
 
+  __device__ static T* near_memory(Index size, T* otherwise) {
+    unsigned bytes = 0;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    return size * sizeof(T) <= bytes ? dynamic_shared<T>() : otherwise;
+  }
+
   __device__ static Index add(Index& counter, Index amount) {
     return ::cuda::atomic_ref<Index, ::cuda::thread_scope_device>(counter).fetch_add(
         amount, ::cuda::memory_order_relaxed);
@@ -71,7 +77,7 @@ class Crew {
     return search(x, size, skip, other_skip).position;
   }
 
-  __device__ __noinline__ static void subtract_product(const Product<T> p) {
+  __device__ static void subtract_product(const Product<T> p) {
     each(p.rows, p.count, [&](int i, int k) {
       const T* const x = p.by_column + k * p.stride;
       T& y = p.by_row[i + k * p.stride];
@@ -84,14 +90,14 @@ class Crew {
   }
 
   /// A warp takes four columns at once if that leaves no warp idle. The sums have the same bits.
-  __device__ __noinline__ static void subtract_transposed(const Product<T> p) {
+  __device__ static void subtract_transposed(const Product<T> p) {
     __syncthreads();
     p.columns* p.count >= 4 * warps() ? subtract_dots<4>(p) : subtract_dots<1>(p);
     __syncthreads();
   }
 
-  __device__ __noinline__ static void subtract_outer(Dense<T> c, int rows, int columns, const T* x,
-                                                     const T* y, Index y_stride) {
+  __device__ static void subtract_outer(Dense<T> c, int rows, int columns, const T* x, const T* y,
+                                        Index y_stride) {
     constexpr int batch = 64 / sizeof(T);
     each(rows, ceil_div(columns, batch), [&](int i, int group) {
       const int first = group * batch;
@@ -176,7 +182,7 @@ class Crew {
   __device__ static int threads() { return static_cast<int>(blockDim.x); }
   __device__ static int warps() { return threads() / warp_size; }
 
-  __device__ __noinline__ static Candidate search(const T* x, int size, int skip, int other_skip) {
+  __device__ static Candidate search(const T* x, int size, int skip, int other_skip) {
     __shared__ Candidate by_warp[most_crew_threads / warp_size];
     Candidate best{-1, -1};
     __syncthreads();

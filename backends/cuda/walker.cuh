@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "common/tree.hpp"
+#include "common/fronts/record.hpp"
 #include "cuda/board.cuh"
 #include "cuda/crew.cuh"
 #include "cuda/sparse.cuh"
@@ -73,6 +73,8 @@ class Walker {
   Walker(carya_queue* queue, const Tree& tree, std::span<const Index> slot_size)
       : queue_(queue), fronts_(tree.fronts) {
     check(cudaDeviceGetAttribute(&processors_, cudaDevAttrMultiProcessorCount, queue->device));
+    check(cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin,
+                                 queue->device));
     const Placement placement = place_updates({tree.parent, slot_size.size()}, slot_size);
     arena_.reserve(placement.size);
     slot_ = {placement.offset, queue->stream};
@@ -116,6 +118,8 @@ class Walker {
   static constexpr int tiers = 3;
   static constexpr std::array<int, tiers> tier_threads{32, 128, most_crew_threads};
   static constexpr std::array<int, tiers - 1> tier_variables{56, 192};
+  /// Each block's share of an H100's shared memory, less a part for the first-level cache.
+  static constexpr std::array<int, tiers> tier_shared_bytes{7 << 10, 36 << 10, 190 << 10};
 
   [[nodiscard]] Index counter_count() const { return Index{2} * tiers + processors_ + fronts_; }
 
@@ -164,13 +168,21 @@ class Walker {
     const Index blocks =
         helps ? processors_
               : std::min<Index>(list.size, Index{processors_} * 1024 / tier_threads[t]);
-    launch(*queue_, {blocks_for(blocks), blocks_for(tier_threads[t])}, walk_kernel<Up, T, Sweep>,
-           sweep, walk);
+    const auto kernel = walk_kernel<Up, T, Sweep>;
+    const int shared = std::is_base_of_v<Factoring<T>, Sweep>
+                           ? std::min(tier_shared_bytes[t], most_shared_bytes_ - 1024)
+                           : 0;
+    if (helps && shared > 0)
+      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
+    launch(*queue_,
+           {blocks_for(blocks), blocks_for(tier_threads[t]), static_cast<std::size_t>(shared)},
+           kernel, sweep, walk);
   }
 
   carya_queue* queue_;
   int fronts_;
   int processors_ = 0;
+  int most_shared_bytes_ = 0;
   Buffer<T> arena_;
   Buffer<Index> slot_;
   Buffer<int> tier_;

@@ -20,7 +20,7 @@ constexpr int deepest = 30;
 
 /// The first separators are few, and decide most of the fill.
 constexpr Effort effort_at(int depth) {
-  if (depth < 5) return {.size = 300, .tries = 8, .passes = 12, .patience = 3};
+  if (depth < 5) return {.size = 100, .tries = 4, .passes = 6, .patience = 0.8};
   if (depth < 8) return {.size = 100, .tries = 2, .passes = 4, .patience = 1};
   return {.size = 100, .tries = 1, .passes = 2, .patience = 0.8};
 }
@@ -30,7 +30,7 @@ class Dissection {
   explicit Dissection(const Graph& graph)
       : hierarchy_(coarsen(graph, 2 * effort_at(0).size)),
         label_(finest().size(), root_label),
-        pull_(finest().size()),
+        candidates_(finest().size()),
         by_depth_{{&root_}} {
     root_.vertices = identity(hierarchy_.levels.back().size());
     root_.weight = graph.size() - static_cast<Int>(hierarchy_.dense.size());
@@ -72,9 +72,9 @@ class Dissection {
   void separate(const Level& level) {
     for (int depth = 0; depth < std::ssize(by_depth_); ++depth) {
       const std::vector<Part*> parts = std::move(by_depth_[depth]);
-      const auto make = [&] { return Separator(level, label_, pull_); };
+      const auto make = [&] { return Separator(level, label_, candidates_); };
       const Index step =
-          level.size() < light_step ? std::ssize(parts) : 1 + std::ssize(parts) / 256;
+          level.start.back() < light_step ? std::ssize(parts) : 1 + std::ssize(parts) / 256;
       for_runs_with(
           std::ssize(parts), step, make, [&](Separator& separator, Index first, Index end) {
             for (Part* part : std::span(parts).subspan(first, end - first)) {
@@ -148,7 +148,7 @@ class Dissection {
 
   Hierarchy hierarchy_;
   std::vector<Label> label_;
-  std::vector<Int> pull_;
+  std::vector<Candidate> candidates_;
   Part root_;
   Index leaf_weight_ = 0;
   std::vector<std::vector<Part*>> by_depth_;

@@ -1,7 +1,6 @@
 #include "dissection/hierarchy.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "parallel.hpp"
 
@@ -30,7 +29,8 @@ Level contract(Graph members, Int fine_size, const Weight& weight_of, const Degr
 
   // Where each neighbour was last written. Lists never share room, so an old place tells itself.
   const auto make_places = [n] { return std::vector<Int>(n, -1); };
-  for_runs_with(n, light_step, make_places, [&](std::vector<Int>& place, Index first, Index end) {
+  const Index step = 8 * light_step * (n + 1) / (level.start[n] + Index{1}) + 1;
+  for_runs_with(n, step, make_places, [&](std::vector<Int>& place, Index first, Index end) {
     Level::Edge* const edge = level.edge.get();
     for (auto g = static_cast<Int>(first); g < end; ++g) {
       const Int start = level.start[g];
@@ -92,7 +92,7 @@ std::vector<Int> breadth_first(const Graph& graph, std::vector<bool> is_seen) {
 
 Level first_level(const Graph& graph, std::vector<Int>& dense) {
   const Int n = graph.size();
-  const double most_neighbours = std::max(16.0, 10 * std::sqrt(n));
+  const double most_neighbours = dense_row_length(n);
   const std::vector<Int> twin = find_twins(graph);
   std::vector<bool> is_skipped(n);
   std::vector<Int> copies(n);

@@ -49,12 +49,42 @@ void Separator::relabel(Int v, Label label) {
   weight_[side_of(v)] += level_.weight[v];
 }
 
+void Separator::enqueue(Int v, Int pull) {
+  candidates_[v] = {pull, static_cast<Int>(heap_.size())};
+  heap_.emplace_back();
+  raise(v);
+}
+
 /// The greatest gain comes first, and among equals the latest, which keeps a run of moves together.
-void Separator::enqueue(Int v) {
-  const auto gain = static_cast<std::uint32_t>(level_.weight[v] - pull_[v]) ^ 0x80000000U;
-  heap_.push_back(std::uint64_t{gain} << 32U | queued_.size());
-  queued_.push_back(v);
-  std::ranges::push_heap(heap_);
+void Separator::raise(Int v) {
+  const auto gain =
+      static_cast<std::uint32_t>(level_.weight[v] - candidates_[v].pull) ^ 0x80000000U;
+  const std::uint64_t key = std::uint64_t{gain} << 32U | ++clock_;
+  Int at = candidates_[v].position;
+  for (; at > 0 && heap_[(at - 1) / 2].first < key; at = (at - 1) / 2) {
+    heap_[at] = heap_[(at - 1) / 2];
+    candidates_[heap_[at].second].position = at;
+  }
+  heap_[at] = {key, v};
+  candidates_[v].position = at;
+}
+
+Int Separator::dequeue() {
+  const Int top = heap_.front().second;
+  const auto last = heap_.back();
+  const auto size = static_cast<Int>(heap_.size()) - 1;
+  Int at = 0;
+  for (Int child = 1; child < size; child = 2 * at + 1) {
+    child += heap_[child + 1].first > heap_[child].first && child + 1 < size ? 1 : 0;
+    if (heap_[child].first < last.first) break;
+    heap_[at] = heap_[child];
+    candidates_[heap_[at].second].position = at;
+    at = child;
+  }
+  heap_[at] = last;
+  candidates_[last.second].position = at;
+  heap_.pop_back();
+  return top;
 }
 
 void Separator::enter_separator(Int v, int from) {
@@ -65,36 +95,30 @@ void Separator::enter_separator(Int v, int from) {
   for (const auto [w, weight] : level_.edges(v)) {
     pull += is_on(w, from) ? level_.weight[w] : 0;
     if (label_[w] != own_) continue;
-    pull_[w] -= level_.weight[v];
-    enqueue(w);
+    candidates_[w].pull -= level_.weight[v];
+    raise(w);
   }
-  pull_[v] = pull;
-  enqueue(v);
+  enqueue(v, pull);
 }
 
 /// Fiduccia and Mattheyses's climb, towards one side only: a vertex leaves the separator for that
 /// side, and pulls its neighbours on the other side in. The best state met is kept.
-bool Separator::pass(int to, double patience_per_vertex) {
+void Separator::pass(int to, double patience_per_vertex) {
   constexpr Index most_patience = 2000;
   const Index patience = std::min(
       most_patience,
       2 + static_cast<Index>(patience_per_vertex * static_cast<double>(separator_.size())));
   heap_.clear();
-  queued_.clear();
+  clock_ = 0;
   for (const Int v : separator_) {
     Int pull = 0;
     for (const auto [w, weight] : level_.edges(v)) pull += is_on(w, 1 - to) ? level_.weight[w] : 0;
-    pull_[v] = pull;
-    enqueue(v);
+    enqueue(v, pull);
   }
-  const std::size_t start = log_.size();
-  std::size_t kept = start;
+  std::size_t kept = log_.size();
   double best = cost();
   for (Index fruitless = 0; !heap_.empty() && fruitless < patience;) {
-    std::ranges::pop_heap(heap_);
-    const Int v = queued_[static_cast<std::uint32_t>(heap_.back())];
-    heap_.pop_back();
-    if (label_[v] != own_) continue;
+    const Int v = dequeue();
     log_.push_back({v, own_});
     relabel(v, child_label(own_, to));
     for (const auto [w, weight] : level_.edges(v)) {
@@ -107,14 +131,16 @@ bool Separator::pass(int to, double patience_per_vertex) {
   }
   for (; log_.size() > kept; log_.pop_back()) relabel(log_.back().vertex, log_.back().old_label);
   std::erase_if(separator_, [&](Int v) { return label_[v] != own_; });
-  return kept > start;
 }
 
 void Separator::improve(const Effort& effort) {
+  constexpr double least_gain = 0.002;
   int to = weight_[0] < weight_[1] ? 0 : 1;
   for (int passes = 0, failures = 0; passes < effort.passes && failures < 2;
        ++passes, to = 1 - to) {
-    failures = pass(to, effort.patience) ? 0 : failures + 1;
+    const double before = cost();
+    pass(to, effort.patience);
+    failures = cost() < (1 - least_gain) * before ? 0 : failures + 1;
   }
 }
 
@@ -194,9 +220,9 @@ void Separator::refine(Part& part, const Effort& effort) {
 
   // The first change of a vertex has the part that it came from. One that ends on a side is in that
   // side's top separator for now, which is valid, and sinks as far as its neighbours allow.
-  for (const Change& change : log_) pull_[change.vertex] = 0;
+  for (const Change& change : log_) candidates_[change.vertex].pull = 0;
   for (const auto [v, old_label] : log_) {
-    if (pull_[v]++ > 0) continue;
+    if (candidates_[v].pull++ > 0) continue;
     add_weight(part, old_label, -level_.weight[v]);
     if (label_[v] == own_) continue;
     label_[v] = resting_place(v, *part.side[side_of(v)]);

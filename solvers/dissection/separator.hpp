@@ -38,13 +38,19 @@ struct Effort {
   double patience;  ///< Moves without a gain before a pass ends, for each vertex of the separator.
 };
 
+/// What a separator knows of one of its vertices.
+struct Candidate {
+  Int pull;      ///< The weight that the vertex would pull in by leaving the separator.
+  Int position;  ///< In the heap.
+};
+
 /// Works on one part at a time. Parts in different subtrees may be worked on at once, since no edge
 /// joins them.
 class Separator {
  public:
-  /// `pull` is scratch, with one entry for each vertex, and may be shared as `label` is.
-  Separator(const Level& level, std::span<Label> label, std::span<Int> pull)
-      : level_(level), label_(label), pull_(pull) {}
+  /// `candidates` is scratch, with one entry for each vertex, and may be shared as `label` is.
+  Separator(const Level& level, std::span<Label> label, std::span<Candidate> candidates)
+      : level_(level), label_(label), candidates_(candidates) {}
 
   void tidy(Part& part) const;
   /// Gives a leaf the best of a few separators. It stays a leaf if none has two sides.
@@ -74,20 +80,22 @@ class Separator {
   void relabel(Int v, Label label);
   void grow(const Part& part, Int seed);
   void improve(const Effort& effort);
-  bool pass(int to, double patience_per_vertex);
-  void enqueue(Int v);
+  void pass(int to, double patience_per_vertex);
+  void enqueue(Int v, Int pull);
+  void raise(Int v);
+  Int dequeue();
   void enter_separator(Int v, int from);
   [[nodiscard]] Label resting_place(Int v, const Part& top) const;
 
   const Level& level_;
   std::span<Label> label_;
-  std::span<Int> pull_;  ///< The weight that a separator's vertex would pull in by leaving it.
+  std::span<Candidate> candidates_;
   Label own_ = root_label;
   std::array<Int, 3> weight_{};
   std::vector<Int> separator_;
   std::vector<Change> log_;
-  std::vector<std::uint64_t> heap_;
-  std::vector<Int> queued_;
+  std::vector<std::pair<std::uint64_t, Int>> heap_;
+  std::uint32_t clock_ = 0;
 };
 
 }  // namespace carya::detail

@@ -13,7 +13,7 @@ namespace {
 /// factorization, and saves about half of those.
 constexpr double dissection_flops_per_edge = 2e4;
 /// From this many edges on, dissection, which runs in parallel, is no slower than minimum degree.
-constexpr double large_graph_edges = 500000;
+constexpr double large_graph_edges = 300000;
 
 Permutation checked_permutation(std::span<const Index> given, Int size, int base) {
   if (std::ssize(given) != size) {
@@ -64,11 +64,11 @@ bool has_hubs(std::span<const Int> start) {
 }
 
 /// Tries first the ordering that is likely to win, and the other too if that can repay its cost.
-/// `start` has the starts of the graph's lists.
-Choice choose(const AnalysisOptions& options, double cost, std::span<const Int> start,
+/// `start` has the starts of the graph's lists, or for QR of the rows.
+Choice choose(const AnalysisOptions& options, double cost, std::span<const Int> start, double edges,
               const std::function<Choice(Ordering)>& attempt) {
   if (options.ordering != Ordering::automatic) return attempt(options.ordering);
-  const double edges = start.back();
+
   const bool is_large_mesh = edges >= large_graph_edges && !has_hubs(start);
   Choice best = attempt(is_large_mesh ? Ordering::nd : Ordering::amd);
   // Separators as good as a 3-D mesh's give fewer operations than the square of the edges.
@@ -157,16 +157,17 @@ Choice order_graph(Graph graph, std::span<const Int> partner, const AnalysisOpti
     const auto [ordering, order] = fixed_order(options, graph.size(), base);
     choice = {ordering, {}, eliminate(graph, order)};
   } else if (std::ranges::all_of(partner, [](Int p) { return p < 0; })) {
-    choice = choose(options, cost, graph.start, [&](Ordering ordering) {
+    choice = choose(options, cost, graph.start, graph.start.back(), [&](Ordering ordering) {
       return Choice{ordering, {}, eliminate(graph, order_by(ordering, graph))};
     });
   } else {
     const Quotient quotient(graph, partner);
     graph = quotient.expanded();
-    choice = choose(options, cost, quotient.graph.start, [&](Ordering ordering) {
-      return Choice{
-          ordering, {}, eliminate(graph, quotient.expand(order_by(ordering, quotient.graph)))};
-    });
+    choice = choose(
+        options, cost, quotient.graph.start, quotient.graph.start.back(), [&](Ordering ordering) {
+          return Choice{
+              ordering, {}, eliminate(graph, quotient.expand(order_by(ordering, quotient.graph)))};
+        });
   }
   choice.graph = std::move(graph);
   return choice;
@@ -182,7 +183,15 @@ Choice order_columns(const Pattern& pattern, const AnalysisOptions& options, dou
     const auto [ordering, order] = fixed_order(options, pattern.columns, pattern.storage.base);
     return follow(ordering, order);
   }
-  return choose(options, cost, pattern.row_start, [&](Ordering ordering) {
+  // A^T A has at most the squares of the rows' lengths as its edges, and in a mesh about half of
+  // them.
+  const double longest = dense_row_length(pattern.columns);
+  double edges = 0;
+  for (Int i = 0; i < pattern.rows; ++i) {
+    const auto length = static_cast<double>(pattern.row(i).size());
+    edges += length > longest ? length : length * (length + 1) / 2;
+  }
+  return choose(options, cost, pattern.row_start, edges, [&](Ordering ordering) {
     const bool by_degree = ordering == Ordering::amd && !pattern.column.empty();
     return follow(ordering, by_degree ? column_minimum_degree(pattern)
                                       : order_by(ordering, column_graph(pattern)));

@@ -80,20 +80,33 @@ Graph renumber(const Graph& graph, const Permutation& order) {
   return result;
 }
 
+double dense_row_length(Int columns) { return std::max(16.0, 10 * std::sqrt(columns)); }
+
 Graph column_graph(const Pattern& pattern) {
-  const double longest = std::max(16.0, 10 * std::sqrt(pattern.columns));  // As COLAMD has it.
+  constexpr Index step = 512;
+  const double longest = dense_row_length(pattern.columns);
   const Graph columns = columns_of(pattern);
-  std::vector<Int> seen_by(pattern.columns, -1);
+  std::vector<Graph> runs(pattern.columns / step + 1, Graph{{0}, {}});
+  const auto make_marks = [&] { return std::vector<Int>(pattern.columns, -1); };
+  for_runs_with(
+      pattern.columns, step, make_marks, [&](std::vector<Int>& seen_by, Index first, Index end) {
+        Graph run{{0}, {}};
+        for (auto v = static_cast<Int>(first); v < end; ++v) {
+          seen_by[v] = v;
+          for (const Int i : columns.neighbours(v)) {
+            if (static_cast<double>(pattern.row(i).size()) > longest) continue;
+            std::ranges::copy_if(pattern.row(i), std::back_inserter(run.adjacent),
+                                 [&](Int w) { return std::exchange(seen_by[w], v) != v; });
+          }
+          close_sorted(run);
+        }
+        runs[first / step] = std::move(run);
+      });
   Graph graph{{0}, {}};
   for (Int v = 0; v < pattern.columns; ++v) {
-    seen_by[v] = v;
-    for (const Int i : columns.neighbours(v)) {
-      if (static_cast<double>(pattern.row(i).size()) > longest) continue;
-      for (const Int w : pattern.row(i)) {
-        if (std::exchange(seen_by[w], v) != v) graph.adjacent.push_back(w);
-      }
-    }
-    close_sorted(graph);
+    const auto list = runs[v / step].neighbours(static_cast<Int>(v % step));
+    graph.adjacent.insert(graph.adjacent.end(), list.begin(), list.end());
+    close_list(graph);
   }
   return graph;
 }

@@ -24,6 +24,9 @@ struct Graph {
 /// saves transposing it.
 Graph graph_of(const Pattern& pattern, bool is_symmetric = false);
 
+/// A row with more entries than this would spoil an ordering, as AMD and COLAMD have it.
+double dense_row_length(Int columns);
+
 /// The pattern of A^T A, without the rows so long that they would make it dense.
 Graph column_graph(const Pattern& pattern);
 

@@ -6,6 +6,7 @@
 //   move(n, get, put), move(rows, columns, get, put)     put(i, get(i)), with the gets running
 //   ahead once(f)                              f() on one thread, which may return an Index to all
 //   add(counter, n)                      within those: adds atomically, and returns the old count
+//   near_memory(size, otherwise)         the crew's own fast memory, if it has that much
 //   largest(x, n, skip, skip)            the greatest magnitude, and locate(...) its first position
 //   subtract_product(p)                  by_row -= A by_column
 //   subtract_transposed(p)               by_column -= A^T by_row, or A^H

@@ -32,10 +32,14 @@ class Panel {
       : front_(front),
         left_(left),
         block_(block),
-        v_(block.vectors()),
-        t_(block.triangle()),
         corner_(front.transposed.from(left, block.first_row)),
-        dots_(&front.transposed(0, front.height)) {}
+        dots_(Crew::near_memory(block.width, &front.transposed(0, front.height))) {
+    T* const near = Crew::near_memory(block.size() + block.width, nullptr);
+    Reflectors<T> copy = block;
+    if (near != nullptr) copy.v = near + block.width;
+    v_ = copy.vectors();
+    t_ = copy.triangle();
+  }
 
   /// Works on a copy, whose columns become the reflectors. Multiplies `phase` by their
   /// determinants.
@@ -47,6 +51,8 @@ class Panel {
       corner(j, i) = T{};
     });
     for (int j = 0; j < block_.width; ++j) reduce(j, phase);
+    if (v.data != block_.v)
+      Crew::each(static_cast<int>(block_.size()), [v, to = block_.v](int e) { to[e] = v.data[e]; });
   }
 
   /// With F the front, F -= V T^H V^H F.
@@ -59,7 +65,7 @@ class Panel {
     if (count == 0) return;
     share_runs(
         share, left_ + block_.width, front_.order, Crew::reflected_columns,
-        [=, v = v_, t = t_](int first, int end) {
+        [=, v = block_.vectors(), t = block_.triangle()](int first, int end) {
           const Dense<T> g = rows.from(first, 0);
           const Dense<T> gv = w.from(first, 0);
           const Dense<T> gvt = w.from(first, count);
@@ -91,7 +97,7 @@ class Panel {
     const R beta = -std::copysign(norm, real(alpha));
     const T tau = (from_real<T>(beta) - alpha) * (1 / beta);
     const T shrink = reciprocal(alpha - from_real<T>(beta));
-    phase = -(phase * tau * reciprocal(conj(tau)));
+    phase = is_complex<T> ? -(phase * tau * reciprocal(conj(tau))) : -phase;
     // From here dots_[c] is conj(column c) . v.
     Crew::each(block_.width, [&](int c) { dots_[c] = conj(v_(top, c)) - dots_[c] * shrink; });
     Crew::each(block_.width, [&](int c) {
@@ -116,10 +122,10 @@ class Panel {
   const Staircase<T>& front_;
   int left_;
   Reflectors<T>& block_;
-  Dense<T> v_;
-  Dense<T> t_;
   Dense<T> corner_;
   T* dots_;
+  Dense<T> v_{};
+  Dense<T> t_{};
 };
 
 }  // namespace carya::backend

@@ -65,8 +65,8 @@ class Ldlt : Elimination<T> {
       : Elimination<T>(front),
         share_(share),
         coupling_(coupling),
-        w_(&a(0, order)),
-        v_(&a(0, order + 1)) {}
+        w_(Crew::near_memory(2 * order, &a(0, order))),
+        v_(w_ + order) {}
 
   /// Returns the number of pivots. It goes round the columns until all that remain have failed.
   CARYA_KERNEL int run() {

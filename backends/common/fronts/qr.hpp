@@ -142,7 +142,7 @@ class QrFront {
       const int right = lesser(r_.order, left + width);
       Reflectors<T> block{nullptr, r_.reflected, stair_[right - 1] - r_.reflected, 0, right - left};
       if (block.height > 0) {
-        block.v = claims_.scalars(Index{block.height + block.width} * block.width);
+        block.v = claims_.scalars(block.size());
         if (claims_.failed()) return;
         Panel<Crew, T> panel(front, left, block);
         panel.factor(phase_);

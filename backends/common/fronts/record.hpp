@@ -25,6 +25,7 @@ struct Reflectors {
   T* v;  ///< `height` x `count`, with its zeros and ones. T follows the `width` columns of room.
   int first_row, height, count, width;
 
+  [[nodiscard]] CARYA_SHARED Index size() const { return Index{height + width} * width; }
   [[nodiscard]] CARYA_SHARED Dense<T> vectors() const { return {v, height}; }
   [[nodiscard]] CARYA_SHARED Dense<T> triangle() const {
     return {v + Index{height} * width, width};
