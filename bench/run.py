@@ -33,7 +33,7 @@ CASES = {
         "cuda",
     ): "mesh:513 lap2d:1000 lap3d:50 lap3d:100 tets:43 flow2d:700 flow3d:64 kkt:300",
     ("qr", "cpu"): "mesh:257 lap2d:400 lap3d:20 lap3d:30 tets:14 flow2d:300 flow3d:25 kkt:150",
-    ("qr", "cuda"): "mesh:150 lap2d:250 lap3d:24 lap3d:28 tets:15 flow2d:200 flow3d:26 kkt:130",
+    ("qr", "cuda"): "mesh:200 lap2d:320 lap3d:30 lap3d:33 tets:19 flow2d:320 flow3d:32 kkt:170",
 }
 PHASES = ["analyse", "factor", "first", "refactor", "solve"]
 WRONG = 1e-12  # A backward error above this is a wrong answer, and gets no ratio.

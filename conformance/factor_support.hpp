@@ -5,7 +5,7 @@
 #include <carya/factorization.hpp>
 
 #include "checks.hpp"
-#include "problems.hpp"
+#include "errors.hpp"
 
 namespace carya::conformance {
 

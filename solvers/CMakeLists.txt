@@ -6,8 +6,8 @@ carya_find_library(METIS LIBRARY metis HEADER metis.h REQUIRED)
 
 carya_add_part(
   direct/condition.cpp direct/damped_qr.cpp direct/device_matrix.cpp direct/driver.cpp
-  direct/factorization.cpp direct/factors.cpp direct/pivots.cpp direct/refinement.cpp
-  direct/second_qr.cpp direct/solve.cpp
+  direct/driver_solve.cpp direct/factorization.cpp direct/factors.cpp direct/pivots.cpp
+  direct/refinement.cpp direct/second_qr.cpp direct/solve.cpp
   dissection/dissection.cpp dissection/hierarchy.cpp dissection/separator.cpp
   ordering/amd.cpp ordering/choice.cpp ordering/graph.cpp ordering/metis.cpp ordering/rcm.cpp
   scaling/matching.cpp scaling/pairs.cpp

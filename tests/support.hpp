@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "problems.hpp"
+#include "errors.hpp"
 
 namespace carya::test {
 

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "contender.hpp"
-#include "problems.hpp"
+#include "errors.hpp"
 #include "timing.hpp"
 #include "workloads.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <carya/factorization.hpp>
+#include <cmath>
 #include <memory>
 #include <optional>
 
@@ -9,6 +10,13 @@
 #include "direct/refinement.hpp"
 
 namespace carya::detail {
+
+/// A pivot below this, or an x larger than |b| / |A| by its reciprocal, calls for a condition
+/// estimate.
+template <Scalar T>
+double suspicious() {
+  return std::sqrt(epsilon<T>);
+}
 
 template <Scalar T>
 class Driver {

@@ -4,6 +4,7 @@
 #include <camd.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "dissection/separator.hpp"
 #include "message.hpp"
@@ -35,9 +36,9 @@ class Dissection {
     root_.vertices = identity(hierarchy_.levels.back().size());
     root_.weight = graph.size() - static_cast<Int>(hierarchy_.dense.size());
     leaf_weight_ = Index{leaf_size} * root_.weight / std::max(finest().size(), 1);
-    for (auto level = hierarchy_.levels.rbegin(); level != hierarchy_.levels.rend(); ++level) {
-      separate(*level);
-      if (&*level != &finest()) project(*level);
+    for (const Level& level : std::views::reverse(hierarchy_.levels)) {
+      separate(level);
+      if (&level != &finest()) project(level);
     }
   }
 

@@ -24,8 +24,8 @@ Level contract(Graph members, Int fine_size, const Weight& weight_of, const Degr
     }
     return room;
   });
-  level.edge = std::make_unique_for_overwrite<Level::Edge[]>(
-      level.start[n] + 1);  // NOLINT(modernize-avoid-c-arrays)
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): left uninitialised.
+  level.edge = std::make_unique_for_overwrite<Level::Edge[]>(level.start[n] + 1);
 
   // Where each neighbour was last written. Lists never share room, so an old place tells itself.
   const auto make_places = [n] { return std::vector<Int>(n, -1); };

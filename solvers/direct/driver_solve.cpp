@@ -1,0 +1,147 @@
+// The driver's solving: when a solution counts as right, and what is tried if it is not.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "direct/driver.hpp"
+#include "instantiate.hpp"
+#include "message.hpp"
+
+namespace carya::detail {
+namespace {
+
+constexpr int default_refinements = 10;
+
+template <Scalar T>
+[[noreturn]] void refuse_non_finite(const View<const T>& b, Index column, int base) {
+  const std::vector<T> values = b.download();
+  const auto bad = std::ranges::find_if(values, [](T v) { return !std::isfinite(std::abs(v)); });
+  fail("the right-hand side holds NaN or Inf at row ", bad - values.begin() + base, ", column ",
+       column + base, "; every value must be finite");
+}
+
+void keep_worst(Accuracy& worst, Accuracy other) {
+  const auto badness = [](const Accuracy& a) {
+    return std::pair(a.least_squares_error.value_or(a.backward_error), a.solution_norm);
+  };
+  other.refinements = worst.refinements = std::max(worst.refinements, other.refinements);
+  if (badness(other) >= badness(worst)) worst = other;
+}
+
+}  // namespace
+
+template <Scalar T>
+void Driver<T>::check_operands(const View<const T>& b, const View<T>& x,
+                               Transpose transpose) const {
+  require_device(factors().device(), b.device(), "b");
+  require_device(device(), x.device(), "x");
+  const SparsePattern& a = analysis_.pattern();
+  const Index rows = transpose == Transpose::no ? a.rows() : a.columns();
+  const Index columns = a.rows() + a.columns() - rows;
+  if (b.rows() != rows || x.rows() != columns || x.columns() != b.columns()) {
+    fail("the system is ", rows, " x ", columns, ", but b is ", b.rows(), " x ", b.columns(),
+         " and x is ", x.rows(), " x ", x.columns());
+  }
+}
+
+template <Scalar T>
+void Driver<T>::apply(const View<const T>& b, const View<T>& x, Transpose transpose) {
+  check_operands(b, x, transpose);
+  for (Index first = 0; first < b.columns() && x.rows() > 0; first += block_columns) {
+    const Index count = std::min(block_columns, b.columns() - first);
+    factors_->apply(b.block(0, first, b.rows(), count), x.block(0, first, x.rows(), count),
+                    is_transposed(transpose), transpose == Transpose::conjugate);
+  }
+}
+
+template <Scalar T>
+Accuracy Driver<T>::solve(const View<const T>& b, const View<T>& x, Transpose transpose) {
+  check_operands(b, x, transpose);
+  Accuracy worst;
+  for (Index first = 0; first < b.columns() && factors_->work_rows() > 0;) {
+    const Index count = std::min(block_columns, b.columns() - first);
+    if (try_block(b.block(0, first, b.rows(), count), x.block(0, first, x.rows(), count), transpose,
+                  first, worst))
+      first += count;
+  }
+  return worst;
+}
+
+/// Computing a residual may itself lose one rounding for each entry of a row. In least squares the
+/// error is bounded in the 2-norm, and includes what was dropped of the dependent columns.
+template <Scalar T>
+double Driver<T>::tolerance(bool transposed, bool least_squares) const {
+  constexpr Index least_roundings = 256;
+  const auto rounding = [&](bool side) {
+    return epsilon<T> *
+           static_cast<double>(std::max(least_roundings, factors_->matrix(side).longest_row()));
+  };
+  if (!least_squares) return rounding(transposed);
+  const double dropped = is_deficient() || factors_->damped() != nullptr ? 4 * zero_ : 0;
+  return std::max({rounding(false), rounding(true), dropped}) * std::sqrt(plan().permuted.rows);
+}
+
+/// Returns false, with x as it was, if it had to make better factors first.
+template <Scalar T>
+bool Driver<T>::try_block(const View<const T>& b, const View<T>& x, Transpose transpose,
+                          Index first_column, Accuracy& worst) {
+  const bool transposed = is_transposed(transpose);
+  const bool least_squares =
+      is_least_squares_ && (!transposed || is_deficient() || factors().damped() != nullptr);
+  const bool conjugate = transpose == Transpose::conjugate;
+  Refinement<T> refinement(factors(), transposed, least_squares, b.columns());
+  refinement.solve(b, conjugate, options_.refinements.value_or(default_refinements));
+  Accuracy block_worst = worst;
+  for (Index c = 0; c < b.columns(); ++c) {
+    Accuracy accuracy = refinement.accuracy(c);
+    accuracy.tolerance = tolerance(transposed, least_squares);
+    if (!std::isfinite(accuracy.rhs_norm))
+      refuse_non_finite(b.column(c), first_column + c, plan().permuted.storage.base);
+    const bool is_wrong = !(refinement.error(c) <= accuracy.tolerance) && !options_.refinements;
+    // A small backward error proves little about an x that is this large.
+    if (!is_tolerant_ &&
+        (is_wrong ||
+         accuracy.matrix_norm * accuracy.solution_norm * suspicious<T>() > accuracy.rhs_norm)) {
+      check_condition();
+      if (status_.outcome == Outcome::singular || (is_least_squares_ && reveal_rank())) {
+        settle();
+        return false;
+      }
+    }
+    if (is_wrong) {
+      recover(accuracy, refinement.error(c));
+      return false;
+    }
+    keep_worst(block_worst, accuracy);
+  }
+  worst = block_worst;
+  factors_->give_solution(refinement.solution(), x, transposed, conjugate);
+  return true;
+}
+
+/// Makes more accurate factors, or throws.
+template <Scalar T>
+void Driver<T>::recover(const Accuracy& reached, double error) {
+  const bool pivots = plan().method == Method::lu || plan().method == Method::ldlt;
+  const bool is_own_fault =
+      status_.outcome == Outcome::factored && options_.regularization.empty() && is_square();
+  if (is_own_fault && !is_least_squares_ && analyse_again()) return settle();
+  if (is_own_fault && pivots && !options_.fixed_plan && !std::exchange(is_strict_, true)) {
+    factor_square();
+    return settle();
+  }
+  const char* const cause =
+      status_.outcome == Outcome::singular ? "the matrix is singular, and b is outside its range"
+      : !options_.regularization.empty()
+          ? "the regularization is too large to refine away; lessen it, or limit the refinement"
+          : "x may be outside the range of the scalar type, so rescale A or b";
+  fail<NumericalError>("the solve reached a backward error of only ", error,
+                       ", with |x| = ", reached.solution_norm, "; ", cause);
+}
+
+#define CARYA_INSTANTIATE(T)                                                           \
+  template Accuracy Driver<T>::solve(const View<const T>&, const View<T>&, Transpose); \
+  template void Driver<T>::apply(const View<const T>&, const View<T>&, Transpose);
+CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
+
+}  // namespace carya::detail
