@@ -19,12 +19,17 @@ std::vector<Device> chosen_devices(const std::string& id) {
 
 }  // namespace
 
-int run_check(const std::string& device_id) {
+int run_check(const std::string& device_id, const std::string& only) {
+  std::vector<conformance::Check> checks = conformance::all_checks();
+  std::erase_if(checks, [&](const conformance::Check& check) {
+    return check.name.find(only) == std::string::npos;
+  });
+  if (checks.empty()) throw InvalidArgument("no check has '" + only + "' in its name");
   int passed = 0;
   int failed = 0;
   int skipped = 0;
   for (const Device& device : chosen_devices(device_id)) {
-    for (const conformance::Check& check : conformance::all_checks()) {
+    for (const conformance::Check& check : checks) {
       std::printf("%-8s %-48s ", device.info().id.c_str(), check.name.c_str());
       std::fflush(stdout);
       if (!check.applies_to(device)) {

@@ -69,9 +69,11 @@ int run(int argc, char** argv) {
   compare.callback([&] { status = run_compare(arguments); });
 
   std::string device;
+  std::string only;
   CLI::App& check = *app.add_subcommand("check", "Run the conformance checks");
   check.add_option("--device", device, "The device to check (default: every one)");
-  check.callback([&] { status = run_check(device); });
+  check.add_option("--only", only, "Run the checks with this in their name");
+  check.callback([&] { status = run_check(device, only); });
 
   CLI::App& convert = *app.add_subcommand("convert", "Rewrite a matrix as general Matrix Market");
   convert.add_option("input", arguments.matrix, "The file to read")->required();

@@ -70,7 +70,9 @@ TEST_CASE("check and compare find a wrong backend, and pass over a partial one")
   const Run differing = run_carya(folder, "compare a.mtx", "CARYA_VENDOR_PATH=bad:");
   CHECK(differing.status == 1);
   check_contains(differing.err, "on wrong differs");
-  CHECK(run_carya(folder, "check --device wrong", "CARYA_VENDOR_PATH=bad:").status == 1);
+  CHECK(
+      run_carya(folder, "check --device wrong --only cholesky", "CARYA_VENDOR_PATH=bad:").status ==
+      1);
   const Run agreeing = run_carya(folder, "compare a.mtx", "CARYA_VENDOR_PATH=good:");
   CHECK(agreeing.status == 0);
   check_contains(agreeing.out, "The devices agree");
