@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -35,6 +36,7 @@ CASES = {
     ("qr", "cpu"): "mesh:257 lap2d:400 lap3d:20 lap3d:30 tets:14 flow2d:300 flow3d:25 kkt:150",
     ("qr", "cuda"): "mesh:200 lap2d:320 lap3d:30 lap3d:33 tets:19 flow2d:320 flow3d:32 kkt:170",
 }
+VARIANTS = {"direct_cuSOLVER": 3, "direct_SPQR": 2}
 PHASES = ["analyse", "factor", "first", "refactor", "solve"]
 WRONG = 1e-12  # A backward error above this is a wrong answer, and gets no ratio.
 
@@ -45,13 +47,40 @@ def peer_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in unset}
 
 
-def measure(programs: Sequence[Path], flags: Sequence[str], rounds: int, keys: Case) -> Results:
+def run(program: Path, flags: Sequence[str]) -> list[Line]:
+    """The lines that a program prints; none if it gave up."""
+    done = subprocess.run(
+        [program, *flags], env=peer_environment(), text=True, stdout=subprocess.PIPE, check=False
+    )
+    if done.returncode != -signal.SIGALRM:
+        done.check_returncode()
+    return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def run_best(program: Path, flags: Sequence[str], cases: Sequence[str]) -> list[Line]:
+    """Tries each ordering of a peer that has several, for as long as the best so far took."""
+    variants = VARIANTS.get(program.name, 1)
+    if variants == 1:
+        return run(program, [*flags, *cases])
+    lines = []
+    for case in cases:
+        best: list[Line] = []
+        for variant in range(variants):
+            limit = best[0]["first"] if best else 0
+            choice = ["--variant", str(variant), "--give-up-ms", str(limit)]
+            best = run(program, [*flags, *choice, case]) or best
+        lines += best
+    return lines
+
+
+def measure(
+    programs: Sequence[Path], flags: Sequence[str], cases: Sequence[str], rounds: int, keys: Case
+) -> Results:
     """Takes the programs in turn in each round, and keeps the median of each figure."""
     samples: dict[tuple[Case, str], list[Line]] = defaultdict(list)
     for program in list(programs) * rounds:
         print(f"running {program.name}", file=sys.stderr, flush=True)
-        output = subprocess.check_output([program, *flags], env=peer_environment(), text=True)
-        for line in map(json.loads, output.splitlines()):
+        for line in run_best(program, flags, cases):
             samples[tuple(line[key] for key in keys), line["contender"]].append(line)
     results: Results = defaultdict(dict)
     for (case, contender), lines in samples.items():
@@ -148,11 +177,12 @@ def main() -> None:
     for program in programs:
         if not program.exists():
             print(f"{program.name} was not built", file=sys.stderr)
-    flags = ["--device", args.device, *(args.cases or CASES[kind].split())]
+    cases = args.cases or CASES[kind].split()
+    flags = ["--device", args.device]
     flags += ["--cached"] if args.cached else []
     flags += ["--qr"] if args.benchmark == "qr" else []
     keys, report = BENCHMARKS[args.benchmark]
-    report(measure([p for p in programs if p.exists()], flags, args.rounds, keys))
+    report(measure([p for p in programs if p.exists()], flags, cases, args.rounds, keys))
 
 
 if __name__ == "__main__":

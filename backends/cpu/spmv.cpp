@@ -24,8 +24,8 @@ void multiply(const carya_queue& queue, const carya_csr& a, Value alpha,
                       graph);
   const Space space(Team(queue, a.entries >= 2 * shared_pass_entries).size());
   for (Index j = 0; j < columns; ++j) {
-    const Array<const Value> from(&x(0, j), a.columns);
-    const Array<Value> to(&y(0, j), a.rows);
+    const Array<const Value> from(x.data + j * x.column_stride, a.columns);
+    const Array<Value> to(y.data + j * y.column_stride, a.rows);
 #if KOKKOS_VERSION >= 40000
     KokkosSparse::spmv(space.get(), "N", alpha, matrix, from, beta, to);
 #else
