@@ -63,6 +63,26 @@ TEST_CASE("an empty row is the one that is named") {
   });
 }
 
+TEST_CASE("many empty columns are refused without being carried through the fronts") {
+  Random random(1);
+  const SparseMatrix<double> whole = unsymmetric<double>(grid(200, 200), random).matrix();
+  Triplets<double> a{whole.rows(), whole.columns()};
+  std::vector<double> with_zeros;
+  for_entries(whole, [&](Index i, Index j, double value) {
+    a.add(i, j, value);
+    with_zeros.push_back(j % 4 == 0 ? 0 : value);
+  });
+  on_each_device([&](const Device& device) {
+    Lu lu(device, a.matrix());
+    CHECK_THROWS_AS(lu.refactor(with_zeros), SingularMatrix);
+    CHECK(lu.status().replans == 1);
+    CHECK_THROWS_AS(lu.refactor(with_zeros), SingularMatrix);
+    CHECK(lu.status().replans == 0);
+    lu.refactor(a.values);
+    CHECK(lu.status().rank == whole.rows());
+  });
+}
+
 TEST_CASE("try_refactor gives status, inertia and rank without throwing") {
   on_each_device([](const Device& device) {
     // The path of 50 vertices has the eigenvalues 2 - 2 cos(k pi / 50), for k = 0..49.

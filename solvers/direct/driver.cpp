@@ -73,7 +73,8 @@ void Driver<T>::factor(const View<const T>& values, bool is_tolerant) {
   status_ = {};
   if (given_.size() > 0) gather(values, given_);
   load(values);
-  is_square() ? factor_square() : factor_least_squares();
+  // Values that outgrow the plan most likely want a new analysis, not more room.
+  is_square() ? factor_square(false) : factor_least_squares();
   settle();
 }
 
@@ -86,12 +87,13 @@ void Driver<T>::load(const View<const T>& values) {
 
 /// One sweep of the backend, and the status as far as the pivots tell it.
 template <Scalar T>
-void Driver<T>::run(double zero) {
+void Driver<T>::run(double zero, bool may_grow) {
   has_factors_ = false;
   condition_.reset();
   zero_ = zero;
-  const carya_factor_status found = factors_->factor(
-      is_strict_ ? strict_threshold : lenient_threshold(plan().method), zero, !options_.fixed_plan);
+  const carya_factor_status found =
+      factors_->factor(is_strict_ ? strict_threshold : lenient_threshold(plan().method), zero,
+                       may_grow && !options_.fixed_plan);
   const Index n = plan().permuted.columns;
   status_ = {.rank = found.rank,
              .smallest_pivot = found.smallest_pivot,
@@ -109,9 +111,22 @@ void Driver<T>::run(double zero) {
 }
 
 template <Scalar T>
-void Driver<T>::factor_square() {
+bool Driver<T>::has_analysed_values() const {
+  return plan().fingerprint == fingerprint<T>(given_.download());
+}
+
+template <Scalar T>
+void Driver<T>::factor_square(bool may_grow) {
   if (std::exchange(is_least_squares_, false)) factors_->set_scaling(plan().scaling);
-  run(options_.singular_tolerance.value_or(0));
+  // Columns that can never have a pivot would ride up through every front, to no purpose.
+  if (plan().unmatched_row >= 0 && !is_tolerant_ && options_.regularization.empty() &&
+      has_analysed_values()) {
+    condition_.reset();
+    status_.outcome = Outcome::singular;
+    status_.row = plan().unmatched_row + plan().permuted.storage.base;
+    return;
+  }
+  run(options_.singular_tolerance.value_or(0), may_grow);
   if (!has_factors_) return;
   if (is_deficient() || status_.smallest_pivot <= zero_) {
     mark_singular(options_.singular_tolerance ? zero_ : rounding_noise());
@@ -185,9 +200,8 @@ void Driver<T>::mark_singular(double noise) {
 /// Matches, scales and orders for the present values, unless that has been done, and factors them.
 template <Scalar T>
 bool Driver<T>::analyse_again() {
-  if (options_.fixed_plan || given_.size() == 0) return false;
+  if (options_.fixed_plan || given_.size() == 0 || has_analysed_values()) return false;
   const SparseMatrix<T> a(analysis_.pattern(), given_.download());
-  if (plan().fingerprint == fingerprint(a.values())) return false;
   has_factors_ = false;
   factors_.reset();
   analysis_ = Analysis(plan().method, a, plan().options);
@@ -201,7 +215,9 @@ bool Driver<T>::analyse_again() {
 /// solve.
 template <Scalar T>
 void Driver<T>::settle() {
-  if (status_.outcome == Outcome::singular) analyse_again();
+  if (status_.outcome == Outcome::singular || status_.outcome == Outcome::plan_exceeded)
+    analyse_again();
+  if (status_.outcome == Outcome::plan_exceeded && !options_.fixed_plan) factor_square();
   if (status_.outcome == Outcome::singular && plan().method == Method::qr) factor_least_squares();
   if (status_.outcome != Outcome::factored && !is_tolerant_) refuse();
 }

@@ -49,8 +49,9 @@ class Driver {
   }
 
   void load(const View<const T>& values);
-  void run(double zero);
-  void factor_square();
+  [[nodiscard]] bool has_analysed_values() const;
+  void run(double zero, bool may_grow = true);
+  void factor_square(bool may_grow = true);
 
   void factor_least_squares();
   bool reveal_rank();

@@ -203,8 +203,10 @@ Matching match(const Pattern& pattern, std::span<const double> moduli, bool symm
                          [](double m) { return m > 0 && m < infinity ? std::log2(m) : -infinity; });
   const Exponents equilibrated = equilibrate(pattern, size);
   Assignment assignment(pattern, size, equilibrated);
-  const bool is_perfect = std::ranges::count(assignment.column_of, -1) == 0;
-  Matching matching{std::move(assignment.column_of), {}};
+  const auto unmatched =
+      static_cast<Int>(std::ranges::find(assignment.column_of, -1) - assignment.column_of.begin());
+  const bool is_perfect = unmatched == pattern.rows;
+  Matching matching{std::move(assignment.column_of), {}, is_perfect ? -1 : unmatched};
   complete(matching.column_of);
   const Exponents& scale = is_perfect && is_within_reach(assignment.scale, equilibrated)
                                ? assignment.scale

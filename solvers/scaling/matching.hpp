@@ -20,6 +20,8 @@ struct Matching {
   /// none.
   Permutation column_of;
   Scaling scaling;
+  /// The first such row, which proves the matrix singular, or -1.
+  Int unmatched_row = -1;
 };
 
 /// `moduli` has one number for each entry. `symmetric` asks for one scaling of rows and columns.

@@ -109,6 +109,7 @@ Symbolic analyse(Method method, const Pattern& pattern, std::span<const double> 
   } else {
     analyse_qr(result, pattern);
   }
+  result.unmatched_row = matching.unmatched_row;
   result.scaling = {reordered(matching.scaling.row, result.row_order),
                     reordered(matching.scaling.column, result.column_order)};
 

@@ -59,6 +59,7 @@ struct Symbolic {
   /// From the values, if they were given and the method has a use for them.
   Scaling scaling;
 
+  Int unmatched_row = -1;  ///< Of A.
   std::optional<std::size_t> fingerprint;
 };
 
