@@ -125,9 +125,9 @@ TEST_CASE("convert writes both triangles") {
 
 TEST_CASE("every instruction set passes the quick checks") {
   const Scratch folder;
-  for (const std::string limit : {"avx2", "sse4", "portable"}) {
-    const Run run = run_carya(folder, "check --device cpu", "CARYA_CPU_SIMD=" + limit);
-    INFO(limit, '\n', run.out);
+  for (const char* limit : {"avx2", "sse4", "portable"}) {
+    const Run run = run_carya(folder, "check --device cpu", std::string("CARYA_CPU_SIMD=") + limit);
+    INFO(std::string(limit), '\n', run.out);
     CHECK(run.status == 0);
   }
   check_contains(run_carya(folder, "devices", "CARYA_CPU_SIMD=portable").out, ", portable");
