@@ -208,7 +208,7 @@ class Crew {
       const int first = item % groups * Group;
       const Index offset = item / groups * p.stride;
       T sums[Group]{};
-#pragma unroll(Group == 1 ? 8 : 2)
+#pragma unroll Group == 1 ? 8 : 2
       for (int i = lane_index(); i < p.rows; i += warp_size) {
         const T y = conj_if(p.conjugate, p.by_row[offset + i]);
 #pragma unroll
