@@ -24,6 +24,9 @@ PEERS = {
     ("direct", "cuda"): ["cuDSS"],
     ("qr", "cpu"): ["SPQR"],
     ("qr", "cuda"): ["cuSOLVER"],
+    ("fit", "cpu"): ["SPQR"],
+    ("fit", "cuda"): [],
+    ("memory", "cpu"): [],
 }
 CASES = {
     ("symv", "cpu"): "64 128 256 512 1000 2048 4096 8192",
@@ -35,10 +38,19 @@ CASES = {
     ): "mesh:513 lap2d:1000 lap3d:50 lap3d:100 tets:43 flow2d:700 flow3d:64 kkt:300",
     ("qr", "cpu"): "mesh:257 lap2d:400 lap3d:20 lap3d:30 tets:14 flow2d:300 flow3d:25 kkt:150",
     ("qr", "cuda"): "mesh:200 lap2d:320 lap3d:30 lap3d:33 tets:19 flow2d:320 flow3d:32 kkt:170",
+    ("fit", "cpu"): "fit2d:100 fit2d:300 fit2d:700 fit3d:15 fit3d:30 fit3d:45",
+    ("fit", "cuda"): "fit2d:300 fit2d:700 fit3d:30 fit3d:45",
+    ("memory", "cpu"): "lap3d:50 lap3d:80 tets:25 tets:40 flow3d:45 flow3d:64",
 }
 VARIANTS = {"direct_cuSOLVER": 3, "direct_SPQR": 2}
 PHASES = ["analyse", "factor", "first", "refactor", "solve"]
-WRONG = 1e-12  # A backward error above this is a wrong answer, and gets no ratio.
+FLAGS = {"qr": ["--qr"], "fit": ["--qr"], "memory": ["--memory"]}
+
+
+def is_right(line: Line) -> bool:
+    """A backward error above 1e-12, or as many roundings in single precision, gets no ratio."""
+    scale: float = line.get("epsilon", sys.float_info.epsilon) / sys.float_info.epsilon
+    return bool(line["error"] <= 1e-12 * scale)
 
 
 def peer_environment() -> dict[str, str]:
@@ -89,6 +101,8 @@ def measure(
         errors = [line.get("error", 0.0) for line in lines]
         worst = max(float("inf") if error is None else error for error in errors)
         results[case][contender] = lines[0] | medians | {"error": worst}
+        if "refactor" in medians:
+            results[case][contender]["refactor + solve"] = medians["refactor"] + medians["solve"]
     return results
 
 
@@ -108,7 +122,7 @@ def print_speed_ups(results: Results, figure: str, against: Sequence[str]) -> No
     ratios = {}
     for case, lines in results.items():
         peers = [lines[name] for name in against if name in lines]
-        times = [line[figure] for line in peers if line[figure] > 0 and line["error"] <= WRONG]
+        times = [line[figure] for line in peers if line[figure] > 0 and is_right(line)]
         if times:
             ratios[case] = min(times) / lines["Carya"][figure]
     if ratios:
@@ -145,17 +159,34 @@ def report_direct(results: Results) -> None:
     print_table(
         ["workload", "library", "factor, M", *(f"{p}, ms" for p in PHASES), "error", "remark"], rows
     )
-    for phase in ("first", "refactor", "solve"):
-        for name in contenders(results)[1:]:
-            print_speed_ups(results, phase, [name])
-    if any(lines["Carya"]["error"] > WRONG for lines in results.values()):
+    peers = contenders(results)[1:]
+    for phase in ("first", "refactor", "solve", "refactor + solve"):
+        for against in [[name] for name in peers] + ([peers] if len(peers) > 1 else []):
+            print_speed_ups(results, phase, against)
+    for name in peers:
+        if wrong := sum(not is_right(lines[name]) for lines in results.values() if name in lines):
+            print(f"- {name} gave {wrong} wrong answers")
+    if not all(is_right(lines["Carya"]) for lines in results.values()):
         sys.exit("Carya gave a wrong answer")
+
+
+def report_memory(results: Results) -> None:
+    """The peak beyond the caller's arrays, over the 8 bytes of each entry of the factor."""
+    rows = []
+    for case, lines in results.items():
+        for name, line in lines.items():
+            factor = 8 * line["factor_nnz"] / 1e6
+            peak = line["peak_mb"]
+            rows.append([case[0], name, line["input_mb"], factor, peak, peak / factor])
+    print_table(["workload", "library", "input, MB", "factor, MB", "peak, MB", "ratio"], rows)
 
 
 BENCHMARKS: dict[str, tuple[Case, Callable[[Results], None]]] = {
     "symv": (("type", "n", "triangle"), report_symv),
     "direct": (("workload",), report_direct),
     "qr": (("workload",), report_direct),
+    "fit": (("workload",), report_direct),
+    "memory": (("workload",), report_memory),
 }
 
 
@@ -168,9 +199,13 @@ def main() -> None:
     parser.add_argument("--peers", nargs="*", help="default: all that were built")
     parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--cached", action="store_true", help="symv: keep to one matrix")
+    parser.add_argument("--type", choices=list("sdcz"), default="d", help="solvers: the scalar")
+    parser.add_argument("--rhs", default="1", help="solvers: how many right-hand sides")
     args = parser.parse_args()
 
     kind = (args.benchmark, args.device)
+    if kind not in CASES:
+        parser.error(f"there is no {args.benchmark} benchmark for {args.device}")
     names = ["Carya", *(PEERS[kind] if args.peers is None else args.peers)]
     stem = "symv" if args.benchmark == "symv" else "direct"
     programs = [args.programs / f"{stem}_{name}" for name in names]
@@ -180,7 +215,8 @@ def main() -> None:
     cases = args.cases or CASES[kind].split()
     flags = ["--device", args.device]
     flags += ["--cached"] if args.cached else []
-    flags += ["--qr"] if args.benchmark == "qr" else []
+    flags += ["--type", args.type, "--rhs", args.rhs] if stem == "direct" else []
+    flags += FLAGS.get(args.benchmark, [])
     keys, report = BENCHMARKS[args.benchmark]
     report(measure([p for p in programs if p.exists()], flags, cases, args.rounds, keys))
 

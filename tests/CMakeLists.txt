@@ -36,3 +36,5 @@ endforeach()
 add_test(NAME own_kokkos COMMAND own_kokkos)
 add_test(NAME install COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}"
   "-DBUILD=${PROJECT_BINARY_DIR}" "-DGENERATOR=${CMAKE_GENERATOR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake")
+# Fresh memory is filled with junk, which shows up any array that is read before it is written.
+set_tests_properties(host cpu PROPERTIES ENVIRONMENT MALLOC_PERTURB_=165)

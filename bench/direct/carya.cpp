@@ -6,9 +6,11 @@
 namespace carya::bench {
 namespace {
 
+template <Scalar T>
 class Carya final : public DeviceContender {
  public:
-  using DeviceContender::DeviceContender;
+  Carya(const Device& device, const Problem& problem)
+      : DeviceContender(device, problem), host_values_(items_of<T>(problem.values)) {}
 
   [[nodiscard]] std::string name() const override { return "Carya"; }
 
@@ -16,18 +18,18 @@ class Carya final : public DeviceContender {
   void analyse() override {
     const AnalysisOptions options =
         problem_.method == Method::qr ? AnalysisOptions{.factorizations = 1} : AnalysisOptions{};
-    const Analysis analysis(problem_.method, SparseMatrix(pattern_of(problem_), problem_.values),
+    const Analysis analysis(problem_.method, SparseMatrix(pattern_of(problem_), host_values_),
                             options);
-    factors_ = std::make_unique<Factorization<double>>(x_.device(), analysis);
+    factors_ = std::make_unique<Factorization<T>>(x_.device(), analysis);
   }
 
   void factor() override {
-    factors_->refactor(values_);
+    factors_->refactor(view(values_, std::ssize(host_values_), 1));
     replans_ += factors_->status().replans;
   }
 
   void solve() override {
-    factors_->solve(b_, x_);
+    factors_->solve(view(b_, problem_.rows, problem_.rhs), view(x_, problem_.n, problem_.rhs));
     x_.device().synchronize();
   }
 
@@ -43,7 +45,12 @@ class Carya final : public DeviceContender {
   }
 
  private:
-  std::unique_ptr<Factorization<double>> factors_;
+  static View<T> view(const Words& words, Index rows, Index columns) {
+    return matrix_view(words.device(), as<T>(words), rows, columns, rows);
+  }
+
+  std::vector<T> host_values_;
+  std::unique_ptr<Factorization<T>> factors_;
   int replans_ = 0;
 };
 
@@ -51,7 +58,11 @@ class Carya final : public DeviceContender {
 
 std::unique_ptr<Contender> make_contender(const Device& device, const Problem& problem,
                                           int variant) {
-  return variant > 0 ? nullptr : std::make_unique<Carya>(device, problem);
+  if (variant > 0) return nullptr;
+  return with_scalar(problem.is_single, problem.is_complex,
+                     [&]<class T>() -> std::unique_ptr<Contender> {
+                       return std::make_unique<Carya<T>>(device, problem);
+                     });
 }
 
 }  // namespace carya::bench

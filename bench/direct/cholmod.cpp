@@ -11,17 +11,24 @@ namespace {
 
 class Cholmod final : public Contender {
  public:
-  explicit Cholmod(const Problem& problem) {
+  /// The rows of the upper triangle are the columns of the lower triangle of conj(A).
+  explicit Cholmod(const Problem& problem) : problem_(problem) {
     cholmod_start(&common_);
+    const int type =
+        (problem.is_complex ? CHOLMOD_COMPLEX : CHOLMOD_REAL) + (problem.is_single ? single : 0);
     constexpr int lower = -1;
-    a_ = cholmod_allocate_sparse(problem.n, problem.n, problem.index.size(), 1, 1, lower,
-                                 CHOLMOD_REAL, &common_);
-    b_ = cholmod_allocate_dense(problem.n, 1, problem.n, CHOLMOD_REAL, &common_);
+    a_ = cholmod_allocate_sparse(problem.n, problem.n, problem.index.size(), 1, 1, lower, type,
+                                 &common_);
+    b_ = cholmod_allocate_dense(problem.n, problem.rhs, problem.n, type, &common_);
     check(common_.status);
     std::ranges::copy(problem.start, static_cast<int*>(a_->p));
     std::ranges::copy(problem.index, static_cast<int*>(a_->i));
-    std::ranges::copy(problem.values, static_cast<double*>(a_->x));
-    std::ranges::copy(problem.b, static_cast<double*>(b_->x));
+    std::ranges::copy(problem.values, static_cast<std::byte*>(a_->x));
+    std::ranges::copy(problem.b, static_cast<std::byte*>(b_->x));
+    with_scalar(problem.is_single, problem.is_complex, [&]<class T>() {
+      for (T& value : std::span(static_cast<T*>(a_->x), problem.index.size()))
+        value = conjugate(value);
+    });
   }
 
   ~Cholmod() override {
@@ -48,14 +55,14 @@ class Cholmod final : public Contender {
     check(common_.status);
   }
 
-  std::vector<double> solution() override {
-    const auto* const x = static_cast<const double*>(x_->x);
-    return {x, x + x_->nrow};
-  }
+  Bytes solution() override { return bytes_of(x_->x, problem_.solution_bytes()); }
 
   Index factor_entries() override { return static_cast<Index>(common_.lnz); }
 
  private:
+  static constexpr int single = 4;  // CHOLMOD_SINGLE, which the headers of version 3 lack.
+
+  const Problem& problem_;
   cholmod_common common_{};
   cholmod_sparse* a_ = nullptr;
   cholmod_factor* factor_ = nullptr;

@@ -11,23 +11,27 @@ class Cudss final : public DeviceContender {
  public:
   Cudss(const Device& device, const Problem& problem)
       : DeviceContender(device, problem),
-        start_(upload_indices(device, problem.start)),
-        index_(upload_indices(device, problem.index)) {
+        start_(upload(device, bytes_of(problem.start))),
+        index_(upload(device, bytes_of(problem.index))) {
     const int n = problem.n;
-    const cudssMatrixType_t type =
-        problem.method == Method::cholesky
-            ? CUDSS_MTYPE_SPD
-            : (problem.is_upper ? CUDSS_MTYPE_SYMMETRIC : CUDSS_MTYPE_GENERAL);
+    const bool is_definite = problem.method == Method::cholesky;
+    const cudssMatrixType_t type = !problem.is_upper ? CUDSS_MTYPE_GENERAL
+                                   : problem.is_complex
+                                       ? (is_definite ? CUDSS_MTYPE_HPD : CUDSS_MTYPE_HERMITIAN)
+                                       : (is_definite ? CUDSS_MTYPE_SPD : CUDSS_MTYPE_SYMMETRIC);
+    const auto scalar = problem.is_complex ? (problem.is_single ? CUDA_C_32F : CUDA_C_64F)
+                                           : (problem.is_single ? CUDA_R_32F : CUDA_R_64F);
     check(cudssCreate(&handle_));
     check(cudssSetThreadingLayer(handle_, "libcudss_mtlayer_gomp.so.1"));
     check(cudssConfigCreate(&config_));
     check(cudssDataCreate(handle_, &data_));
-    check(cudssMatrixCreateCsr(&a_, n, n, values_.size(), start_.data(), nullptr, index_.data(),
-                               values_.data(), CUDA_R_32I, CUDA_R_32I, CUDA_R_64F, type,
+    check(cudssMatrixCreateCsr(&a_, n, n, index_.size(), start_.data(), nullptr, index_.data(),
+                               values_.data(), CUDA_R_32I, CUDA_R_32I, scalar, type,
                                problem.is_upper ? CUDSS_MVIEW_UPPER : CUDSS_MVIEW_FULL,
                                CUDSS_BASE_ZERO));
-    check(cudssMatrixCreateDn(&rhs_, n, 1, n, b_.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
-    check(cudssMatrixCreateDn(&solution_, n, 1, n, x_.data(), CUDA_R_64F, CUDSS_LAYOUT_COL_MAJOR));
+    check(cudssMatrixCreateDn(&rhs_, n, problem.rhs, n, b_.data(), scalar, CUDSS_LAYOUT_COL_MAJOR));
+    check(cudssMatrixCreateDn(&solution_, n, problem.rhs, n, x_.data(), scalar,
+                              CUDSS_LAYOUT_COL_MAJOR));
   }
 
   ~Cudss() override {
@@ -58,8 +62,8 @@ class Cudss final : public DeviceContender {
     check(cudaDeviceSynchronize());
   }
 
-  Vector<float> start_;
-  Vector<float> index_;
+  Words start_;
+  Words index_;
   cudssHandle_t handle_ = nullptr;
   cudssConfig_t config_ = nullptr;
   cudssData_t data_ = nullptr;

@@ -17,9 +17,9 @@ class Cusolver final : public DeviceContender {
            int ordering)
       : DeviceContender(device, problem),
         ordering_(ordering),
-        start_(upload_indices(device, whole.pattern().row_start())),
-        index_(upload_indices(device, whole.pattern().column())) {
-    values_ = Vector<double>(device, whole.csr_values());
+        start_(upload(device, bytes_of(whole.pattern().row_start()))),
+        index_(upload(device, bytes_of(whole.pattern().column()))) {
+    values_ = upload(device, bytes_of(whole.csr_values()));
     check(cusolverSpCreate(&handle_));
     check(cusparseCreateMatDescr(&description_));
   }
@@ -40,17 +40,16 @@ class Cusolver final : public DeviceContender {
     const auto routine =
         problem_.method == Method::qr ? cusolverSpDcsrlsvqr : cusolverSpDcsrlsvchol;
     int singular_row = 0;
-    check(routine(handle_, problem_.n, static_cast<int>(values_.size()), description_,
-                  values_.data(), reinterpret_cast<int*>(start_.data()),
-                  reinterpret_cast<int*>(index_.data()), b_.data(), 0, ordering_, x_.data(),
-                  &singular_row));
+    check(routine(handle_, problem_.n, static_cast<int>(index_.size()), description_,
+                  as<double>(values_), as<int>(start_), as<int>(index_), as<double>(b_), 0,
+                  ordering_, as<double>(x_), &singular_row));
     check(cudaDeviceSynchronize());
   }
 
  private:
   int ordering_;
-  Vector<float> start_;
-  Vector<float> index_;
+  Words start_;
+  Words index_;
   cusolverSpHandle_t handle_ = nullptr;
   cusparseMatDescr_t description_ = nullptr;
 };
@@ -59,10 +58,12 @@ class Cusolver final : public DeviceContender {
 
 std::unique_ptr<Contender> make_contender(const Device& device, const Problem& problem,
                                           int variant) {
-  if (variant > 2 || (problem.method != Method::cholesky && problem.method != Method::qr))
+  if (variant > 2 || !problem.is_double() || problem.rhs > 1 || problem.rows != problem.n ||
+      (problem.method != Method::cholesky && problem.method != Method::qr))
     return nullptr;
-  return std::make_unique<Cusolver>(device, problem,
-                                    SparseMatrix(pattern_of(problem), problem.values), variant + 1);
+  return std::make_unique<Cusolver>(
+      device, problem, SparseMatrix(pattern_of(problem), items_of<double>(problem.values)),
+      variant + 1);
 }
 
 }  // namespace carya::bench

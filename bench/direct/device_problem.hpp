@@ -11,22 +11,29 @@ class DeviceContender : public Contender {
  public:
   DeviceContender(const Device& device, const Problem& problem)
       : problem_(problem),
-        values_(device, problem.values),
-        b_(device, problem.b),
-        x_(device, problem.n) {}
+        values_(upload(device, problem.values)),
+        b_(upload(device, problem.b)),
+        x_(upload(device, Bytes(problem.solution_bytes()))) {}
 
-  std::vector<double> solution() override { return x_.download(); }
+  Bytes solution() override { return bytes_of(x_.download()); }
 
  protected:
-  /// Carya allocates only scalars, and a float has the size of an index.
-  static Vector<float> upload_indices(const Device& device, std::span<const int> indices) {
-    return {device, {reinterpret_cast<const float*>(indices.data()), indices.size()}};
+  /// Carya allocates only scalars, and every index or scalar is a whole number of floats long.
+  using Words = Vector<float>;
+
+  static Words upload(const Device& device, const Bytes& bytes) {
+    return {device, items_of<float>(bytes)};
+  }
+
+  template <class Item>
+  static Item* as(const Words& words) {
+    return reinterpret_cast<Item*>(words.data());
   }
 
   const Problem& problem_;
-  Vector<double> values_;
-  Vector<double> b_;
-  Vector<double> x_;
+  Words values_;
+  Words b_;
+  Words x_;
 };
 
 }  // namespace carya::bench

@@ -1,9 +1,11 @@
 // Times one library's direct solver by phase, checks its answer, and prints a JSON line for each
 // workload.
+#include <malloc.h>
 #include <sys/time.h>
 
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "contender.hpp"
@@ -14,23 +16,67 @@
 namespace carya::bench {
 namespace {
 
-Problem problem_of(const SparseMatrix<double>& a, Method method) {
-  const bool is_upper = method == Method::cholesky || method == Method::ldlt;
-  conformance::Triplets<double> kept{a.rows(), a.columns()};
-  for (Index i = 0; i < a.rows(); ++i) kept.add(i, i, 0);
+struct Settings {
+  std::string device = "cpu";
+  std::string type = "d";
+  int rhs = 1;
+  bool by_qr = false;
+  bool measures_memory = false;
+  int variant = 0;
+  double give_up_ms = 0;
+};
+
+/// For a complex type, each row and column also turns by a phase, which keeps the singular values.
+template <Scalar T>
+SparseMatrix<T> converted(const SparseMatrix<double>& a, bool upper_only) {
+  conformance::Triplets<T> result{a.rows(), a.columns()};
+  for (Index i = 0; i < a.rows() && a.rows() == a.columns(); ++i) result.add(i, i, T{});
   conformance::for_entries(a, [&](Index i, Index j, double value) {
-    if (j >= i || !is_upper) kept.add(i, j, value);
+    T entry = static_cast<Real<T>>(value);
+    if constexpr (ComplexScalar<T>)
+      entry *= static_cast<T>(std::polar(1.0, static_cast<double>(i - j)));
+    if (j >= i || !upper_only) result.add(i, j, entry);
   });
-  const SparseMatrix<double> sorted = kept.matrix();
+  return result.matrix();
+}
+
+/// The first right-hand side is all ones, unless the problem is one of least squares.
+template <Scalar T>
+Problem problem_of(const SparseMatrix<double>& a, Method method, int rhs) {
+  const bool is_upper = method == Method::cholesky || method == Method::ldlt;
+  const SparseMatrix<T> sorted = converted<T>(a, is_upper);
   const auto start = sorted.pattern().row_start();
   const auto index = sorted.pattern().column();
+  std::vector<T> b = conformance::Random(2).values<T>(a.rows() * rhs);
+  if (a.rows() == a.columns()) std::fill_n(b.begin(), a.rows(), T{1});
   return {method,
           is_upper,
+          sizeof(Real<T>) == sizeof(float),
+          ComplexScalar<T>,
           static_cast<int>(a.rows()),
+          static_cast<int>(a.columns()),
+          rhs,
           {start.begin(), start.end()},
           {index.begin(), index.end()},
-          sorted.csr_values(),
-          std::vector(a.rows(), 1.0)};
+          bytes_of(sorted.csr_values()),
+          bytes_of(b)};
+}
+
+/// A figure of /proc/self/status, such as "VmRSS:".
+double megabytes(const std::string& name) {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != name;) {
+  }
+  double kilobytes = 0;
+  status >> kilobytes;
+  return kilobytes * 1024 / 1e6;
+}
+
+/// Gives free memory back, and starts the peak anew. Returns what is in use.
+double restart_peak() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;
+  return megabytes("VmRSS:");
 }
 
 /// SIGALRM ends the process after that time; 0 calls it off.
@@ -40,14 +86,14 @@ void set_alarm(double ms) {
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
-nlohmann::ordered_json measure(Contender* contender, const SparseMatrix<double>& a,
-                               const Problem& problem, double give_up_ms) {
+nlohmann::ordered_json measure(Contender* contender, const Settings& settings) {
   const auto factor = [&] { contender->factor(); };
   const auto solve = [&] { contender->solve(); };
   const auto repeated = [&](const auto& phase) {
-    return contender->is_one_call() ? 0 : median_seconds(phase, 3, 0.2);
+    return contender->is_one_call() ? 0 : median_seconds(phase, 3, 0.1);
   };
-  set_alarm(give_up_ms);
+  const double held = settings.measures_memory ? restart_peak() : 0;
+  set_alarm(settings.give_up_ms);
   const double analyse_time = seconds([&] { contender->analyse(); });
   const double factor_time = seconds(factor);
   const double first_time = analyse_time + factor_time + seconds(solve);
@@ -56,53 +102,72 @@ nlohmann::ordered_json measure(Contender* contender, const SparseMatrix<double>&
   const double solve_time = repeated(solve);
   return {{"contender", contender->name()},
           {"remark", contender->remark()},
-          {"rows", problem.n},
+
           {"factor_nnz", contender->factor_entries()},
           {"analyse", 1e3 * analyse_time},
           {"factor", 1e3 * factor_time},
           {"first", 1e3 * first_time},
           {"refactor", 1e3 * refactor_time},
           {"solve", 1e3 * solve_time},
-          {"error", conformance::backward_error(a, contender->solution(), problem.b)}};
+          {"peak_mb", settings.measures_memory ? megabytes("VmHWM:") - held : 0}};
 }
 
-/// Null if the library has no such variant for the workload's method.
-nlohmann::ordered_json run(const Device& device, const std::string& name, Method method,
-                           int variant, double give_up_ms) {
+/// Null if the library has no such variant for the workload.
+template <Scalar T>
+nlohmann::ordered_json run(const Device& device, const std::string& name,
+                           const Settings& settings) {
   const Workload workload = make_workload(name);
   const Problem problem =
-      problem_of(workload.a, method == Method::automatic ? workload.method : method);
-  const auto contender = make_contender(device, problem, variant);
+      problem_of<T>(workload.a, settings.by_qr ? Method::qr : workload.method, settings.rhs);
+  const auto contender = make_contender(device, problem, settings.variant);
   if (!contender) return nullptr;
-  nlohmann::ordered_json line = measure(contender.get(), workload.a, problem, give_up_ms);
+  nlohmann::ordered_json line = measure(contender.get(), settings);
+  const conformance::Errors errors = conformance::errors_of(
+      converted<T>(workload.a, false), items_of<T>(contender->solution()), items_of<T>(problem.b));
+  line["error"] =
+      problem.rows == problem.n ? errors.by_row : std::min(errors.by_row, errors.least_squares);
+  line["epsilon"] = std::numeric_limits<Real<T>>::epsilon();
+  line["input_mb"] =
+      static_cast<double>(problem.values.size() +
+                          sizeof(int) * (problem.index.size() + problem.start.size())) /
+      1e6;
   line["workload"] = name;
   return line;
+}
+
+nlohmann::ordered_json run(const Device& device, const std::string& name,
+                           const Settings& settings) {
+  return with_scalar(settings.type == "s" || settings.type == "c",
+                     settings.type == "c" || settings.type == "z",
+                     [&]<class T>() { return run<T>(device, name, settings); });
 }
 
 }  // namespace
 }  // namespace carya::bench
 
 int main(int argc, char** argv) try {
-  std::string device_id = "cpu";
+  carya::bench::Settings settings;
   std::vector<std::string> workloads;
-  bool by_qr = false;
-  int variant = 0;
-  double give_up_ms = 0;
   CLI::App app("Times a sparse direct solver by phase. bench/run.py runs it beside its peers.");
-  app.add_option("--device", device_id);
-  app.add_flag("--qr", by_qr, "Solve by QR, whatever the matrix");
-  app.add_option("--variant", variant, "Which of the library's orderings to use");
-  app.add_option("--give-up-ms", give_up_ms, "End the process if a first solution takes longer");
+  app.add_option("--device", settings.device);
+  app.add_option("--type", settings.type, "The scalar type")
+      ->check(CLI::IsMember({"s", "d", "c", "z"}));
+  app.add_option("--rhs", settings.rhs, "How many right-hand sides")->check(CLI::PositiveNumber);
+  app.add_flag("--qr", settings.by_qr, "Solve by QR, whatever the matrix");
+  app.add_flag("--memory", settings.measures_memory, "Measure the peak of the host's memory");
+  app.add_option("--variant", settings.variant, "Which of the library's orderings to use");
+  app.add_option("--give-up-ms", settings.give_up_ms,
+                 "End the process if a first solution takes longer");
   app.add_option("workloads", workloads, "KIND:N or a file")->required();
   CLI11_PARSE(app, argc, argv);
-  const auto device = carya::Device::open(device_id);
-  const carya::Method method = by_qr ? carya::Method::qr : carya::Method::automatic;
+  const auto device = carya::Device::open(settings.device);
   // These load the library's code and start its threads.
+  carya::bench::Settings patient = settings;
+  patient.give_up_ms = 0;
   for (const char* small : {"lap3d:12", "flow3d:12", "kkt:30"})
-    carya::bench::run(device, small, method, variant, 0);
+    carya::bench::run(device, small, patient);
   for (const std::string& workload : workloads) {
-    const nlohmann::ordered_json line =
-        carya::bench::run(device, workload, method, variant, give_up_ms);
+    const nlohmann::ordered_json line = carya::bench::run(device, workload, settings);
     if (!line.is_null()) std::puts(line.dump().c_str());
     std::fflush(stdout);
   }

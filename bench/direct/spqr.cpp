@@ -14,13 +14,14 @@ class Spqr final : public Contender {
  public:
   Spqr(const Problem& problem, int ordering) : ordering_(ordering) {
     cholmod_l_start(&common_);
-    cholmod_sparse* rows = cholmod_l_allocate_sparse(problem.n, problem.n, problem.index.size(), 1,
-                                                     1, 0, CHOLMOD_REAL, &common_);
-    b_ = cholmod_l_ones(problem.n, 1, CHOLMOD_REAL, &common_);
+    cholmod_sparse* rows = cholmod_l_allocate_sparse(problem.n, problem.rows, problem.index.size(),
+                                                     1, 1, 0, CHOLMOD_REAL, &common_);
+    b_ = cholmod_l_zeros(problem.rows, problem.rhs, CHOLMOD_REAL, &common_);
     check(common_.status);
     std::ranges::copy(problem.start, static_cast<Index*>(rows->p));
     std::ranges::copy(problem.index, static_cast<Index*>(rows->i));
-    std::ranges::copy(problem.values, static_cast<double*>(rows->x));
+    std::ranges::copy(problem.values, static_cast<std::byte*>(rows->x));
+    std::ranges::copy(problem.b, static_cast<std::byte*>(b_->x));
     a_ = cholmod_l_transpose(rows, 1, &common_);
     cholmod_l_free_sparse(&rows, &common_);
   }
@@ -43,10 +44,7 @@ class Spqr final : public Contender {
     check(common_.status);
   }
 
-  std::vector<double> solution() override {
-    const auto* const x = static_cast<const double*>(x_->x);
-    return {x, x + x_->nrow};
-  }
+  Bytes solution() override { return bytes_of(x_->x, x_->nrow * x_->ncol * sizeof(double)); }
 
  private:
   int ordering_;
@@ -60,7 +58,7 @@ class Spqr final : public Contender {
 
 std::unique_ptr<Contender> make_contender(const Device& /*device*/, const Problem& problem,
                                           int variant) {
-  if (variant > 1 || problem.method != Method::qr) return nullptr;
+  if (variant > 1 || !problem.is_double() || problem.method != Method::qr) return nullptr;
   return std::make_unique<Spqr>(problem,
                                 variant == 0 ? SPQR_ORDERING_DEFAULT : SPQR_ORDERING_METIS);
 }

@@ -81,6 +81,20 @@ SparseMatrix<double> optimal_control(Index side) {
   return a.matrix(Symmetry::symmetric);
 }
 
+/// Finding a field from its differences along the edges and its values at every 50th point.
+SparseMatrix<double> fit(const Edges& edges, Random& random) {
+  constexpr Index spacing = 50;
+  const Index differences = std::ssize(edges.list);
+  conformance::Triplets<double> a{differences + (edges.vertices - 1) / spacing + 1, edges.vertices};
+  for (Index row = 0; const auto& [i, j] : edges.list) {
+    const double weight = 2 + random.value<double>();
+    a.add(row, i, weight);
+    a.add(row++, j, -weight);
+  }
+  for (Index v = 0; v < edges.vertices; v += spacing) a.add(differences + v / spacing, v, 1);
+  return a.matrix();
+}
+
 }  // namespace
 
 Workload make_workload(const std::string& name) {
@@ -102,6 +116,8 @@ Workload make_workload(const std::string& name) {
     return {assemble(triangulated_grid(n, n, n, random), 3, random), Method::cholesky};
   if (kind == "flow2d") return {convection(grid(n, n), 4), Method::lu};
   if (kind == "flow3d") return {convection(grid(n, n, n), 6), Method::lu};
+  if (kind == "fit2d") return {fit(triangulated_grid(n, n, 1, random), random), Method::qr};
+  if (kind == "fit3d") return {fit(grid(n, n, n), random), Method::qr};
   conformance::require(kind == "kkt", "there is no workload '", kind, "'");
   return {optimal_control(n), Method::ldlt};
 }

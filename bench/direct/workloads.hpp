@@ -12,7 +12,8 @@ struct Workload {
 };
 
 /// "KIND:N", where N is the points along a side, or a file. The kinds are mesh, lap2d, lap3d and
-/// tets for Cholesky, flow2d and flow3d for LU, and kkt for LDLT.
+/// tets for Cholesky, flow2d and flow3d for LU, kkt for LDLT, and fit2d and fit3d for least
+/// squares.
 Workload make_workload(const std::string& name);
 
 }  // namespace carya::bench

@@ -28,14 +28,14 @@ std::vector<T> values_as(const Contents& file) {
     }
     return result;
   };
-  const std::size_t parts = file.is_complex ? 2 : 1;
-  std::vector<T> values(file.numbers.size() / parts);
-  for (std::size_t e = 0; e < values.size(); ++e) {
+  const Index parts = file.is_complex ? 2 : 1;
+  std::vector<T> values(std::ssize(file.numbers) / parts);
+  detail::for_each_index(std::ssize(values), [&](Index e) {
     values[e] = narrow(file.numbers[parts * e]);
     if constexpr (ComplexScalar<T>) {
       if (file.is_complex) values[e].imag(narrow(file.numbers[2 * e + 1]));
     }
-  }
+  });
   return values;
 }
 
@@ -62,7 +62,7 @@ SparseMatrix<T> without_zeros(const HostMatrix<T>& a) {
 template <Scalar T>
 void check_triangles_agree(const Contents& file, const SparseMatrix<T>& a) {
   const detail::Pattern& pattern = a.pattern().data();
-  if (file.symmetry == Symmetry::general || std::ssize(pattern.source) > pattern.given) return;
+  if (file.symmetry == Symmetry::general || pattern.is_mirrored()) return;
   const std::vector<T> values = a.csr_values();
   for (Int i = 0; i < pattern.rows; ++i) {
     for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1] && pattern.column[e] < i; ++e) {

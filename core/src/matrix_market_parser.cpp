@@ -47,9 +47,6 @@ class Parser {
       read_banner();
       read_sizes();
       file_.is_array ? read_array() : read_coordinates();
-      if (scanner_.next_data()) {
-        scanner_.error("there are more entries than the ", count_, " that the size line gives");
-      }
     }
     return std::move(file_);
   }
@@ -64,14 +61,14 @@ class Parser {
     scanner_.error("the banner's ", what, " is ", Scanner::quoted(word), ", not one of ", list);
   }
 
-  [[noreturn]] void refuse_banner() const {
-    scanner_.error("a Matrix Market file must start with a banner such as '%%MatrixMarket matrix ",
-                   "coordinate real general'; without one, only a column of numbers is read");
+  [[noreturn]] static void refuse_banner(const Scanner& line) {
+    line.error("a Matrix Market file must start with a banner such as '%%MatrixMarket matrix ",
+               "coordinate real general'; without one, only a column of numbers is read");
   }
 
   void read_banner() {
     const std::string start = lower_case(scanner_.word());
-    if (start != "%%matrixmarket" && start != "%matrixmarket") refuse_banner();
+    if (start != "%%matrixmarket" && start != "%matrixmarket") refuse_banner(scanner_);
     is_vector_ = keyword("object", {"matrix"sv, "vector"sv}) == "vector";
     file_.is_array = keyword("format", {"coordinate"sv, "array"sv}) == "array";
     const std::string field =
@@ -117,93 +114,114 @@ class Parser {
       scanner_.error("the size line promises ", count_, " entries, more than the file can hold; ",
                      "it may be cut off");
     }
-    file_.numbers.reserve(file_.is_complex ? 2 * count_ : count_);
   }
 
-  void start_entry(Index done) {
-    if (scanner_.next_data()) return;
-    scanner_.error("the file ends after ", done, " of the ", count_,
+  /// Calls read(line, e) for entry e on each remaining line, in parallel, and returns their number.
+  /// The lines are counted first, so that every entry goes straight to its place.
+  template <class Read>
+  Index read_lines(bool has_positions, const Read& read) {
+    constexpr std::size_t piece_bytes = 1U << 17U;
+    const std::vector<Scanner> pieces = scanner_.pieces(piece_bytes);
+    const auto count = static_cast<Int>(pieces.size());
+    const auto first = starts_of<Index>(count, [&](Int p) { return pieces[p].count_data(); }, 1);
+    const Index entries = std::min(first.back(), count_);
+    file_.numbers.resize(parts() * entries);
+    file_.row.resize(has_positions ? entries : 0);
+    file_.column.resize(file_.row.size());
+    for_each_index(
+        count,
+        [&](Int p) {
+          Scanner line = pieces[p];
+          for (Index e = first[p]; line.next_data(); ++e) {
+            if (e >= entries)
+              line.error("there are more entries than the ", count_, " that the size line gives");
+            read(line, e);
+          }
+        },
+        1);
+    scanner_.finish();
+    return entries;
+  }
+
+  void require_all(Index entries) const {
+    if (entries == count_) return;
+    scanner_.error("the file ends after ", entries, " of the ", count_,
                    " entries that the size line gives; it may be cut off");
   }
 
-  void read_value() {
-    file_.numbers.push_back(is_pattern_ ? 1.0 : scanner_.number());
-    if (file_.is_complex) file_.numbers.push_back(scanner_.number());
+  [[nodiscard]] Index parts() const { return file_.is_complex ? 2 : 1; }
+
+  /// Returns whether it is zero.
+  bool read_value(Scanner& line, Index e) {
+    const double real = file_.numbers[parts() * e] = is_pattern_ ? 1.0 : line.number();
+    const double imaginary = file_.is_complex ? file_.numbers[2 * e + 1] = line.number() : 0;
+    return real == 0 && imaginary == 0;
   }
 
-  /// Records the position of the value just read.
-  void place(Index i, Index j) {
-    file_.row.push_back(static_cast<Int>(i));
-    file_.column.push_back(static_cast<Int>(j));
-    if (i != j) return;
-    const bool imaginary = file_.is_complex && file_.numbers.back() != 0;
-    if (file_.symmetry == Symmetry::skew_symmetric &&
-        (imaginary || file_.numbers.end()[file_.is_complex ? -2 : -1] != 0)) {
-      scanner_.error("a skew-symmetric matrix has zeros on its diagonal, but (", i, ", ", j,
-                     ") is not zero; declare the matrix general");
-    }
-  }
-
-  Index position(const char* what, Index size) {
-    const Index value = scanner_.integer(what);
-    if (value >= 1 && value <= size) return value;
-    scanner_.error("the ", what, " is ", value, ", outside 1..", size,
-                   value == 0 ? "; Matrix Market counts from 1" : "");
+  static Int position(Scanner& line, const char* what, Index size) {
+    const Index value = line.integer(what);
+    if (value >= 1 && value <= size) return static_cast<Int>(value);
+    line.error("the ", what, " is ", value, ", outside 1..", size,
+               value == 0 ? "; Matrix Market counts from 1" : "");
   }
 
   void read_coordinates() {
     const char* const layout = is_pattern_        ? "a position alone, as the field is 'pattern'"
                                : file_.is_complex ? "a position and two numbers"
                                                   : "a position and one real number";
-    file_.row.reserve(count_);
-    file_.column.reserve(count_);
-    for (Index e = 0; e < count_; ++e) {
-      start_entry(e);
-      const Index i = position("row", file_.rows);
-      const Index j = is_vector_ ? 1 : position("column", file_.columns);
-      read_value();
-      place(i, j);
-      scanner_.end_line(layout);
-    }
+    require_all(read_lines(true, [&](Scanner& line, Index e) {
+      const Int i = file_.row[e] = position(line, "row", file_.rows);
+      const Int j = file_.column[e] = is_vector_ ? 1 : position(line, "column", file_.columns);
+      if (!read_value(line, e) && i == j && file_.symmetry == Symmetry::skew_symmetric) {
+        line.error("a skew-symmetric matrix has zeros on its diagonal, but (", i, ", ", j,
+                   ") is not zero; declare the matrix general");
+      }
+      line.end_line(layout);
+    }));
   }
 
   /// Values come one to a line, so that a table typed row by row is never read as its transpose.
   void read_array() {
-    const bool packed = file_.symmetry != Symmetry::general;
-    const Index below = file_.symmetry == Symmetry::skew_symmetric ? 1 : 0;
-    for (Index j = 1, e = 0; e < count_; ++j) {
-      for (Index i = packed ? j + below : 1; i <= file_.rows; ++i) {
-        start_entry(e++);
-        read_value();
-        if (packed) place(i, j);
-        scanner_.end_line("one value, as an array lists its columns one entry to a line");
-      }
+    const bool is_packed = file_.symmetry != Symmetry::general;
+    require_all(read_lines(is_packed, [&](Scanner& line, Index e) {
+      read_value(line, e);
+      line.end_line("one value, as an array lists its columns one entry to a line");
+    }));
+    const Int below = file_.symmetry == Symmetry::skew_symmetric ? 1 : 0;
+    Index e = 0;
+    for (Int j = 1; e < std::ssize(file_.row); ++j) {
+      for (Int i = j + below; i <= file_.rows; ++i, ++e)
+        std::tie(file_.row[e], file_.column[e]) = std::pair(i, j);
     }
   }
 
   void read_plain_column() {
+    if ("+-.0123456789"sv.find(scanner_.rest().front()) == std::string_view::npos)
+      refuse_banner(scanner_);
     file_.is_array = true;
     file_.columns = 1;
-    for (; scanner_.next_data(); ++file_.rows) {
-      const bool numeric =
-          "+-.0123456789"sv.find(scanner_.rest().front()) != std::string_view::npos;
-      if (file_.rows == 0 && !numeric) refuse_banner();
-      read_value();
-      if (!scanner_.at_line_end()) refuse_banner();
-    }
+    file_.rows = read_lines(false, [&](Scanner& line, Index e) {
+      read_value(line, e);
+      if (!line.at_line_end()) refuse_banner(line);
+    });
   }
 
   Scanner scanner_;
   MatrixMarketFile::Contents file_;
-  Index count_ = 0;
+  Index count_ = std::numeric_limits<Index>::max();  ///< As the size line gives it.
   bool is_vector_ = false;
   bool is_pattern_ = false;
 };
 
 }  // namespace
 
-MatrixMarketFile::Contents parse_matrix_market(const std::string& name, std::string_view text) {
+MatrixMarketFile::Contents parse_matrix_market(const std::string& name, Array<char> bytes) {
+  std::string_view text(bytes.data(), bytes.size());
   refuse_other_formats(name, text);
+  // A carriage return ends a line unless a line feed does so after it.
+  for (auto at = text.find('\r'); at != std::string_view::npos; at = text.find('\r', at + 1)) {
+    if (!text.substr(at + 1).starts_with('\n')) bytes[at] = '\n';
+  }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   return Parser(name, text).parse();

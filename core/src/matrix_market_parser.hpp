@@ -3,8 +3,6 @@
 
 #include <carya/matrix_market.hpp>
 #include <string>
-#include <string_view>
-#include <vector>
 
 #include "pattern.hpp"
 
@@ -18,15 +16,15 @@ struct MatrixMarketFile::Contents {
   bool is_complex = false;
   bool is_array = false;
   /// 1-based positions; empty for a general array, whose values fill the columns in turn.
-  std::vector<detail::Int> row;
-  std::vector<detail::Int> column;
+  detail::Array<detail::Int> row;
+  detail::Array<detail::Int> column;
   /// One number for each entry, or two if complex.
-  std::vector<double> numbers;
+  detail::Array<double> numbers;
 };
 
 namespace detail {
 
-MatrixMarketFile::Contents parse_matrix_market(const std::string& name, std::string_view text);
+MatrixMarketFile::Contents parse_matrix_market(const std::string& name, Array<char> bytes);
 
 }  // namespace detail
 }  // namespace carya

@@ -1,14 +1,17 @@
-// Loops on the host's OpenMP threads. How they are cut never depends on the number of threads.
+// Loops on the host's OpenMP threads. No result depends on the number of threads.
 #pragma once
 
 #include <omp.h>
 
 #include <algorithm>
+#include <atomic>
 #include <carya/scalar.hpp>
 #include <exception>
 #include <mutex>
 #include <optional>
-#include <vector>
+#include <utility>
+
+#include "array.hpp"
 
 namespace carya::detail {
 
@@ -28,10 +31,14 @@ class ThreadLimit {
 /// thread's own result of make(). Of the exceptions, the earliest run's is thrown.
 template <class Make, class Work>
 void for_runs_with(Index count, Index step, const Make& make, const Work& work) {
+  if (count <= step) {
+    auto scratch = make();
+    return count > 0 ? work(scratch, 0, count) : void();
+  }
   std::mutex mutex;
   std::exception_ptr failure;
   Index failed_at = count;
-#pragma omp parallel if (count > step)
+#pragma omp parallel
   {
     std::optional<decltype(make())> scratch;
 #pragma omp for schedule(dynamic) nowait
@@ -49,26 +56,58 @@ void for_runs_with(Index count, Index step, const Make& make, const Work& work) 
   if (failure) std::rethrow_exception(failure);
 }
 
+/// Calls work(first, end) for the same runs.
+template <class Work>
+void for_runs(Index count, Index step, const Work& work) {
+  for_runs_with(
+      count, step, [] { return 0; },
+      [&](int /*scratch*/, Index first, Index end) { work(first, end); });
+}
+
 /// A run of this many cheap items repays handing it to a thread.
 constexpr Index light_step = 4096;
 
 /// Calls work(i) for each i below `count`.
 template <class Integer, class Work>
 void for_each_index(Integer count, const Work& work, Index step = light_step) {
+  for_runs(count, step, [&](Index first, Index end) {
+    for (auto i = static_cast<Integer>(first); i < end; ++i) work(i);
+  });
+}
+
+/// Calls work(scratch, i), where `scratch` is the thread's own.
+template <class Scratch, class Integer, class Work>
+void for_each_with(Integer count, const Work& work, Index step = light_step) {
   for_runs_with(
-      count, step, [] { return 0; },
-      [&](int /*scratch*/, Index first, Index end) {
-        for (auto i = static_cast<Integer>(first); i < end; ++i) work(i);
+      count, step, [] { return Scratch(); },
+      [&](Scratch& scratch, Index first, Index end) {
+        for (auto i = static_cast<Integer>(first); i < end; ++i) work(scratch, i);
       });
 }
 
-/// The start of each of `count` lists of the given sizes, and the end of the last.
-template <class Integer, class Size>
-std::vector<Integer> starts_of(Integer count, const Size& size) {
-  std::vector<Integer> start(count + 1);
-  for_each_index(count, [&](Integer i) { start[i + 1] = static_cast<Integer>(size(i)); });
-  for (Integer i = 0; i < count; ++i) start[i + 1] += start[i];
-  return start;
+/// The array of value(i) for each i below `count`.
+template <class Integer, class Value>
+auto tabulate(Integer count, const Value& value, Index step = 8 * light_step) {
+  Array<decltype(value(count))> result(count);
+  for_each_index(count, [&](Integer i) { result[i] = value(i); }, step);
+  return result;
+}
+
+template <class Item>
+Array<Item> filled(Index count, Item value) {
+  return tabulate(count, [value](Index) { return value; });
+}
+
+/// Whether holds(i) for each i below `count`.
+template <class Integer, class Test>
+bool for_all(Integer count, const Test& holds, Index step = light_step) {
+  std::atomic<bool> result = true;
+  for_runs(count, step, [&](Index first, Index end) {
+    bool all = result.load(std::memory_order_relaxed);
+    for (auto i = static_cast<Integer>(first); all && i < end; ++i) all = holds(i);
+    if (!all) result.store(false, std::memory_order_relaxed);
+  });
+  return result;
 }
 
 }  // namespace carya::detail

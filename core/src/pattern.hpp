@@ -3,16 +3,11 @@
 
 #include <algorithm>
 #include <carya/sparse.hpp>
-#include <cstdint>
 #include <limits>
-#include <vector>
+
+#include "lists.hpp"
 
 namespace carya::detail {
-
-using Int = std::int32_t;
-
-/// The limit on a sparse matrix's rows, columns and entries. Factors have no such limit.
-constexpr Index max_sparse_size = std::numeric_limits<Int>::max() - 1;
 
 /// The whole matrix as sorted CSR.
 struct Pattern {
@@ -20,14 +15,13 @@ struct Pattern {
   Int columns = 0;
   Int given = 0;
   Storage storage;
-  std::vector<Int> row_start;
-  std::vector<Int> column;
+  Array<Int> row_start;
+  Array<Int> column;
   /// Entry e sums the caller's values source[source_start[e] .. source_start[e + 1]), in the
   /// caller's order; without starts it is source[e] alone. A negative source s is the mirror image
-  /// of
-  /// value ~s.
-  std::vector<Int> source_start;
-  std::vector<Int> source;
+  /// of value ~s.
+  Array<Int> source_start;
+  Array<Int> source;
 
   [[nodiscard]] std::span<const Int> row(Int i) const {
     return {column.data() + row_start[i], column.data() + row_start[i + 1]};
@@ -42,15 +36,23 @@ struct Pattern {
 
   /// The entry at (i, j), or -1.
   [[nodiscard]] Int find(Int i, Int j) const {
-    const auto entries = row(i);
-    const auto found = std::ranges::lower_bound(entries, j);
-    return found == entries.end() || *found != j
-               ? -1
-               : row_start[i] + static_cast<Int>(found - entries.begin());
+    // A bisection without branches on the columns, which no processor could predict.
+    Int at = row_start[i];
+    Int size = row_start[i + 1] - at;
+    for (; size > 1; size -= size / 2) at += column[at + size / 2] <= j ? size / 2 : 0;
+    return size == 1 && column[at] == j ? at : -1;
   }
+
+  /// Whether the entries on one side of the diagonal are the mirror images of those on the other.
+  [[nodiscard]] bool is_mirrored() const { return std::ssize(source) > given; }
 
   friend bool operator==(const Pattern&, const Pattern&) = default;
 };
+
+/// A run of this many rows repays handing it to a thread.
+inline Index rows_per_run(const Pattern& pattern) {
+  return 4 * light_step * pattern.rows / (std::ssize(pattern.column) + 1) + 1;
+}
 
 template <Scalar T>
 constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
@@ -65,6 +67,15 @@ template <Scalar T>
 T mirror_image(T value, Symmetry symmetry) {
   if (symmetry == Symmetry::skew_symmetric) return -value;
   return symmetry == Symmetry::hermitian ? conjugate(value) : value;
+}
+
+/// The value of an entry, from the caller's values.
+template <Scalar T>
+T entry_value(const Pattern& pattern, std::span<const T> values, Int entry) {
+  T sum{};
+  for (const Int s : pattern.sources(entry))
+    sum += s >= 0 ? values[s] : mirror_image(values[~s], pattern.storage.symmetry);
+  return sum;
 }
 
 }  // namespace carya::detail

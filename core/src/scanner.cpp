@@ -5,8 +5,8 @@
 namespace carya::detail {
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
-bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+bool is_space(char c) { return is_blank(c) || c == '\n'; }
 
 /// from_chars takes no plus sign.
 std::string_view without_plus(std::string_view word) {
@@ -25,25 +25,38 @@ void Scanner::skip_blanks() {
   while (!rest_.empty() && is_blank(rest_.front())) rest_.remove_prefix(1);
 }
 
-bool Scanner::next_text() {
-  for (skip_blanks(); !rest_.empty() && is_line_end(rest_.front()); skip_blanks()) {
-    if (!rest_.starts_with("\r\n")) ++line_;
-    rest_.remove_prefix(1);
+void Scanner::skip_line() { rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size())); }
+
+std::vector<Scanner> Scanner::pieces(std::size_t bytes) const {
+  std::vector<Scanner> result;
+  for (std::string_view left = rest_; !left.empty();) {
+    const std::string_view piece = left.substr(0, left.find('\n', bytes));
+    result.emplace_back(*this).rest_ = piece;
+    left.remove_prefix(piece.size());
   }
+  return result;
+}
+
+Index Scanner::count_data() const {
+  Index count = 0;
+  for (Scanner lines = *this; lines.next_data(); lines.skip_line()) ++count;
+  return count;
+}
+
+bool Scanner::next_text() {
+  while (!rest_.empty() && is_space(rest_.front())) rest_.remove_prefix(1);
   return !rest_.empty();
 }
 
 bool Scanner::next_data() {
-  while (next_text() && rest_.front() == '%') {
-    rest_.remove_prefix(std::min(rest_.find_first_of("\r\n"), rest_.size()));
-  }
+  while (next_text() && rest_.front() == '%') skip_line();
   return !rest_.empty();
 }
 
 std::string_view Scanner::word() {
   skip_blanks();
   std::size_t size = 0;
-  while (size < rest_.size() && !is_blank(rest_[size]) && !is_line_end(rest_[size])) ++size;
+  while (size < rest_.size() && !is_space(rest_[size])) ++size;
   const std::string_view result = rest_.substr(0, size);
   rest_.remove_prefix(size);
   return result;
@@ -51,7 +64,7 @@ std::string_view Scanner::word() {
 
 bool Scanner::at_line_end() {
   skip_blanks();
-  return rest_.empty() || is_line_end(rest_.front()) || rest_.front() == '%';
+  return rest_.empty() || rest_.front() == '\n' || rest_.front() == '%';
 }
 
 void Scanner::end_line(const char* layout) {
@@ -59,7 +72,22 @@ void Scanner::end_line(const char* layout) {
     error(quoted(word()), " is one word too many; this line should hold ", layout);
 }
 
+template <class Number>
+bool Scanner::plain(Number& value) {
+  skip_blanks();
+  const char* const end = rest_.data() + rest_.size();
+  const auto [stop, status] = std::from_chars(rest_.data(), end, value);
+  if (status != std::errc{} || (stop != end && !is_space(*stop))) return false;
+  rest_ = {stop, end};
+  return true;
+}
+
 Index Scanner::integer(const char* what) {
+  std::uint32_t value = 0;
+  return plain(value) ? value : unusual_integer(what);
+}
+
+Index Scanner::unusual_integer(const char* what) {
   const std::string_view text = word();
   Index value = 0;
   if (parse(without_plus(text), value) == std::errc{}) return value;
@@ -76,12 +104,12 @@ Index Scanner::integer(const char* what) {
 }
 
 double Scanner::number() {
-  const std::string_view text = without_plus(word());
   double value = 0;
-  return parse(text, value) == std::errc{} ? value : unusual_number(text);
+  return plain(value) ? value : unusual_number();
 }
 
-double Scanner::unusual_number(std::string_view word) const {
+double Scanner::unusual_number() {
+  const std::string_view word = without_plus(this->word());
   if (word.empty()) error("a value is missing");
   std::string text(word);
   std::ranges::replace_if(text, [](char c) { return c == 'd' || c == 'D' || c == 'E'; }, 'e');

@@ -5,6 +5,7 @@
 #include <carya/scalar.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "message.hpp"
 
@@ -12,12 +13,22 @@ namespace carya::detail {
 
 class Scanner {
  public:
-  Scanner(std::string name, std::string_view text) : name_(std::move(name)), rest_(text) {}
+  /// Each line of the text ends in a line feed. Both arguments must outlive the scanner.
+  Scanner(std::string_view name, std::string_view text)
+      : name_(name), start_(text.data()), rest_(text) {}
+
+  /// Scanners for the rest, each with whole lines of about that many bytes.
+  [[nodiscard]] std::vector<Scanner> pieces(std::size_t bytes) const;
+  /// The lines of the rest that hold more than blanks or a comment.
+  [[nodiscard]] Index count_data() const;
 
   /// Moves to the first word that is not in a comment, if there is one.
   bool next_data();
   /// Moves to the first word, comment or not, if there is one.
   bool next_text();
+
+  /// Moves to the end of the text.
+  void finish() { rest_.remove_prefix(rest_.size()); }
 
   /// The next word on this line; empty at its end.
   std::string_view word();
@@ -33,7 +44,7 @@ class Scanner {
 
   template <class... Parts>
   [[noreturn]] void error(const Parts&... parts) const {
-    fail<FileError>(name_, ", line ", line_, ": ", parts...);
+    fail<FileError>(name_, ", line ", 1 + std::count(start_, rest_.data(), '\n'), ": ", parts...);
   }
 
   /// A word from the file, shortened and made printable for an error.
@@ -41,11 +52,16 @@ class Scanner {
 
  private:
   void skip_blanks();
-  [[nodiscard]] double unusual_number(std::string_view word) const;
+  void skip_line();
+  /// Takes the next word if it is a number just as from_chars reads one.
+  template <class Number>
+  bool plain(Number& value);
+  Index unusual_integer(const char* what);
+  double unusual_number();
 
-  std::string name_;
+  std::string_view name_;
+  const char* start_;
   std::string_view rest_;
-  Index line_ = 1;
 };
 
 }  // namespace carya::detail

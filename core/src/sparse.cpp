@@ -1,7 +1,7 @@
 // Checks the caller's index arrays and brings them into canonical form.
 #include <algorithm>
 #include <carya/sparse.hpp>
-#include <numeric>
+#include <functional>
 #include <utility>
 
 #include "instantiate.hpp"
@@ -27,25 +27,19 @@ void check_sizes(Index rows, Index columns, Index entries, const Storage& storag
   }
 }
 
-std::vector<Int> zero_based(Indices indices, Index size, int base, const char* axis) {
-  std::vector<Int> result(indices.size());
-  for_each_index(
-      indices.size(),
-      [&](Index e) {
-        const Index index = indices[e];
-        if (index < base || index - base >= size) {
-          fail("entry ", e + base, " has ", axis, ' ', index, ", outside ", base, "..",
-               size - 1 + base, "; check the sizes and the index base");
-        }
-        result[e] = static_cast<Int>(index - base);
-      },
-      8 * light_step);
-  return result;
+Array<Int> zero_based(Indices indices, Index size, int base, const char* axis) {
+  return tabulate(indices.size(), [&](Index e) {
+    const Index index = indices[e];
+    if (index < base || index - base >= size) {
+      fail("entry ", e + base, " has ", axis, ' ', index, ", outside ", base, "..", size - 1 + base,
+           "; check the sizes and the index base");
+    }
+    return static_cast<Int>(index - base);
+  });
 }
 
 /// The row of each entry of a CSR matrix, or the column of each entry of a CSC one.
-std::vector<Int> expand_starts(Indices start, Index size, Index entries, int base,
-                               const char* axis) {
+Array<Int> expand_starts(Indices start, Index size, Index entries, int base, const char* axis) {
   if (start.size() != size + 1) {
     fail("there are ", start.size(), ' ', axis, " starts; ", size, ' ', axis, "s need ", size + 1);
   }
@@ -53,71 +47,89 @@ std::vector<Int> expand_starts(Indices start, Index size, Index entries, int bas
     fail("the ", axis, " starts run from ", start[0], " to ", start[size], "; with ", entries,
          " entries and base ", base, " they must run from ", base, " to ", entries + base);
   }
-  for (Index i = 0; i < size; ++i) {
+  for_each_index(size, [&](Index i) {
     if (start[i] > start[i + 1]) fail("the ", axis, " starts decrease after ", axis, ' ', i + base);
-  }
-  std::vector<Int> result(entries);
-  for (Int i = 0; i < size; ++i) {
+  });
+  Array<Int> result(entries);
+  for_each_index(static_cast<Int>(size), [&](Int i) {
     std::fill(result.begin() + (start[i] - base), result.begin() + (start[i + 1] - base), i);
-  }
+  });
   return result;
 }
 
-/// The given entries by rows, with their mirror images if asked. A key is a column, then a source,
-/// so that within one position the given values sort first, in the caller's order.
-struct Terms {
-  Terms(const Pattern& pattern, std::span<const Int> row, std::span<const Int> column,
-        bool mirror) {
-    const auto for_each_term = [&](const auto& visit) {
-      for (Int e = 0; e < pattern.given; ++e) {
-        visit(row[e], column[e], e);
-        if (mirror && row[e] != column[e]) visit(column[e], row[e], ~e);
-      }
-    };
-    start.resize(pattern.rows + 2);
-    for_each_term([&](Int i, Int, Int) { ++start[i + 2]; });
-    std::partial_sum(start.begin(), start.end(), start.begin());
-    check_sizes(pattern.rows, pattern.columns, start.back(), pattern.storage);
-    keys.resize(start.back());
-    for_each_term([&](Int i, Int j, Int source) {
-      keys[start[i + 1]++] =
-          static_cast<std::uint64_t>(j) << 32U | static_cast<std::uint32_t>(source);
-    });
-    for_each_index(pattern.rows,
-                   [&](Int i) { std::sort(keys.begin() + start[i], keys.begin() + start[i + 1]); });
-  }
+bool is_rising(std::span<const Int> list) {
+  return std::ranges::adjacent_find(list, std::greater_equal()) == list.end();
+}
 
-  [[nodiscard]] Int column(Index term) const { return static_cast<Int>(keys[term] >> 32U); }
-  [[nodiscard]] bool starts_entry(Int i, Index term) const {
-    return term == start[i] || column(term) != column(term - 1);
-  }
+/// Sorts each row by column. Within one position the given values come first, in the caller's
+/// order. Returns whether a position repeats.
+bool sort_rows(Pattern& pattern) {
+  using Keys = std::vector<std::uint64_t>;
+  std::atomic<bool> repeats = false;
+  const auto sort = [&](Keys& keys, Int i) {
+    if (is_rising(pattern.row(i))) return;
+    const Int first = pattern.row_start[i];
+    keys.resize(pattern.row(i).size());
+    for (Int e = first; std::uint64_t& key : keys) {
+      key = static_cast<std::uint64_t>(pattern.column[e]) << 32U |
+            static_cast<std::uint32_t>(pattern.source[e]);
+      ++e;
+    }
+    std::ranges::sort(keys);
+    for (Int e = first; const std::uint64_t key : keys) {
+      pattern.column[e] = static_cast<Int>(key >> 32U);
+      pattern.source[e++] = static_cast<Int>(key);
+    }
+    if (!repeats && !is_rising(pattern.row(i))) repeats = true;
+  };
+  for_each_with<Keys>(pattern.rows, sort);
+  return repeats;
+}
 
-  std::vector<Index> start;
-  std::vector<std::uint64_t> keys;
-};
-
-/// Merges the repeats.
-void take_terms(Pattern& pattern, const Terms& terms) {
+void merge_repeats(Pattern& pattern) {
+  const Array<Int> start = std::move(pattern.row_start);
+  const Array<Int> column = std::move(pattern.column);
+  const auto for_entries = [&](Int i, const auto& visit) {
+    for (Int t = start[i]; t < start[i + 1]; ++t) {
+      if (t == start[i] || column[t] != column[t - 1]) visit(t);
+    }
+  };
   pattern.row_start = starts_of(pattern.rows, [&](Int i) {
     Int entries = 0;
-    for (Index t = terms.start[i]; t < terms.start[i + 1]; ++t)
-      entries += terms.starts_entry(i, t) ? 1 : 0;
+    for_entries(i, [&](Int /*term*/) { ++entries; });
     return entries;
   });
-  const auto count = static_cast<Int>(terms.keys.size());
-  pattern.column.resize(pattern.row_start.back());
-  pattern.source.resize(count);
-  pattern.source_start.assign(pattern.row_start.back() == count ? 0 : pattern.column.size() + 1,
-                              count);
+  pattern.column = Array<Int>(pattern.row_start.back());
+  pattern.source_start.resize(pattern.column.size() + 1);
+  pattern.source_start.back() = start.back();
   for_each_index(pattern.rows, [&](Int i) {
     Int e = pattern.row_start[i];
-    for (Index t = terms.start[i]; t < terms.start[i + 1]; ++t) {
-      pattern.source[t] = static_cast<Int>(terms.keys[t]);
-      if (!terms.starts_entry(i, t)) continue;
-      if (!pattern.is_one_to_one()) pattern.source_start[e] = static_cast<Int>(t);
-      pattern.column[e++] = terms.column(t);
-    }
+    for_entries(i, [&](Int term) {
+      pattern.source_start[e] = term;
+      pattern.column[e++] = column[term];
+    });
   });
+}
+
+/// Takes the given entries, with their mirror images if asked.
+void take_entries(Pattern& pattern, std::span<const Int> row, std::span<const Int> column,
+                  bool mirror) {
+  pattern.row_start = sort_by_key(
+      pattern.given, Index{pattern.given} * (mirror ? 2 : 1), pattern.rows,
+      [&](Int e, const auto& take) {
+        take(row[e], column[e], e);
+        if (mirror && row[e] != column[e]) take(column[e], row[e], ~e);
+      },
+      [&](Int terms) {
+        pattern.column.resize(terms);
+        pattern.source.resize(terms);
+      },
+      [&](Int at, Int j, Int source) {
+        pattern.column[at] = j;
+        pattern.source[at] = source;
+      });
+  pattern.source_start.clear();
+  if (sort_rows(pattern)) merge_repeats(pattern);
 }
 
 /// Whether a pattern with mirror images was given both triangles. A mixture has no one meaning.
@@ -150,9 +162,8 @@ std::shared_ptr<const Pattern> make_pattern(Index rows, Index columns, std::span
   pattern->given = static_cast<Int>(row.size());
   pattern->storage = storage;
   const bool mirror = storage.symmetry != Symmetry::general;
-  take_terms(*pattern, Terms(*pattern, row, column, mirror));
-  if (mirror && has_both_triangles(*pattern))
-    take_terms(*pattern, Terms(*pattern, row, column, false));
+  take_entries(*pattern, row, column, mirror);
+  if (mirror && has_both_triangles(*pattern)) take_entries(*pattern, row, column, false);
   return pattern;
 }
 
@@ -214,12 +225,7 @@ std::vector<T> SparseMatrix<T>::csr_values() const {
   std::vector<T> result(pattern.column.size());
   detail::for_each_index(
       static_cast<detail::Int>(result.size()),
-      [&](detail::Int e) {
-        for (const detail::Int s : pattern.sources(e)) {
-          result[e] +=
-              s >= 0 ? values_[s] : detail::mirror_image(values_[~s], pattern.storage.symmetry);
-        }
-      },
+      [&](detail::Int e) { result[e] = detail::entry_value(pattern, values(), e); },
       8 * detail::light_step);
   return result;
 }

@@ -19,16 +19,19 @@ std::string system_reason() { return std::generic_category().message(errno); }
 
 }  // namespace
 
-std::string read_text_file(const fs::path& path) {
+Array<char> read_text_file(const fs::path& path) {
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rbe"), gzclose);
   if (!file) fail<FileError>("cannot open ", path.string(), ": ", system_reason());
-  std::string text;
-  for (int got = 1; got > 0;) {
-    const std::size_t size = text.size();
-    text.resize(size + buffer_bytes);
-    got = gzread(file.get(), text.data() + size, buffer_bytes);
-    text.resize(size + std::max(got, 0));
+  std::error_code unknown;
+  const std::uintmax_t file_size = fs::file_size(path, unknown);
+  const std::size_t expansion = gzdirect(file.get()) != 0 ? 1 : 8;
+  Array<char> text((unknown ? 0 : expansion * file_size) + buffer_bytes);
+  std::size_t size = gzfread(text.data(), 1, text.size(), file.get());
+  while (size == text.size()) {
+    text.resize(2 * size);
+    size += gzfread(text.data() + size, 1, size, file.get());
   }
+  text.resize(size);
   int status = Z_OK;
   gzerror(file.get(), &status);
   if (status == Z_ERRNO) fail<FileError>("cannot read ", path.string(), ": ", system_reason());

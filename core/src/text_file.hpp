@@ -7,9 +7,11 @@
 #include <string>
 #include <string_view>
 
+#include "array.hpp"
+
 namespace carya::detail {
 
-std::string read_text_file(const std::filesystem::path& path);
+Array<char> read_text_file(const std::filesystem::path& path);
 
 /// Writes beside the target and renames on `commit`, so that a failure leaves the old file whole.
 /// A device or pipe is written directly.

@@ -12,7 +12,7 @@ namespace {
 /// The columns are in a good order already.
 Analysis analyse_extended(const Pattern& pattern) {
   std::vector<Index> start(pattern.row_start.begin(), pattern.row_start.end());
-  std::vector<Int> column = pattern.column;
+  Array<Int> column = pattern.column;
   for (Int j = 0; j < pattern.columns; ++j) {
     column.push_back(j);
     start.push_back(std::ssize(column));

@@ -26,6 +26,17 @@ Pattern transposed_entries(Pattern pattern) {
   return transpose(pattern);
 }
 
+/// What checking the symmetry of the values needs. Real values given as one triangle have it
+/// anyway.
+template <Scalar T>
+DeviceArray<Int> mirror_for_checks(const Device& device, const Symbolic& plan) {
+  const Pattern& pattern = plan.permuted;
+  const bool is_sure = RealScalar<T> && pattern.is_mirrored() &&
+                       pattern.storage.symmetry != Symmetry::skew_symmetric;
+  if (plan.method == Method::lu || plan.method == Method::qr || is_sure) return {device, 0};
+  return {device, plan.mirror.empty() ? mirror_entries(pattern) : plan.mirror};
+}
+
 /// Keeps the memory if the size stays.
 void replace(Vector<double>& on_device, std::span<const double> values) {
   if (on_device.size() != std::ssize(values))
@@ -45,7 +56,7 @@ Factors<T>::Factors(const Device& device, const Analysis& analysis)
       tree_(plan().tree.view(plan().permuted, plan().mirror)),
       rows_(device, plan().row_order),
       columns_(device, plan().column_order),
-      mirror_(device, plan().method == Method::lu ? std::span<const Int>() : plan().mirror),
+      mirror_(mirror_for_checks<T>(device, plan())),
       matrix_(device, plan().permuted),
       shift_(device, 0),
       scaled_(device, plan().method == Method::cholesky ? 0 : matrix_.values().size()),
@@ -147,7 +158,7 @@ carya_factor_status Factors<T>::factor(double threshold, double zero, bool may_r
 
 template <Scalar T>
 Pivots<T> Factors<T>::pivots() const {
-  Pivots<T> result{std::vector<T>(tree_.order), std::vector<Int>(tree_.order)};
+  Pivots<T> result{std::vector<T>(tree_.order), Permutation(tree_.order)};
   if (handle_ != nullptr)
     device().queue().call(fronts().pivots, handle_, result.value.data(), result.row.data());
   return result;

@@ -18,7 +18,7 @@ namespace carya::detail {
 template <Scalar T>
 struct Pivots {
   std::vector<T> value;
-  std::vector<Int> row;
+  Permutation row;
 };
 
 /// Where a method takes `transposed`, it works with F^T, whose rows are F's columns.

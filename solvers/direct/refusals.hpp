@@ -32,12 +32,13 @@ template <Scalar T>
 
 template <Scalar T>
 [[noreturn]] void refuse_asymmetry(const Symbolic& plan, const std::vector<T>& a, Int row) {
-  const auto gap = [&](Int e) { return std::abs(a[e] - conjugate(a[plan.mirror[e]])); };
+  const auto mirror = [&](Int e) { return a[plan.permuted.find(plan.permuted.column[e], row)]; };
+  const auto gap = [&](Int e) { return std::abs(a[e] - conjugate(mirror(e))); };
   Int worst = plan.permuted.row_start[row];
   for (Int e = worst; e < plan.permuted.row_start[row + 1]; ++e)
     worst = gap(e) > gap(worst) ? e : worst;
   const auto [i, j] = callers_position(plan, row, worst);
-  const T opposite = a[plan.mirror[worst]];
+  const T opposite = mirror(worst);
   const auto digits = std::setprecision(std::numeric_limits<Real<T>>::digits10);
   const char* const kind =
       RealScalar<T> ? "symmetric"

@@ -4,6 +4,7 @@
 #include <camd.h>
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 #include "dissection/separator.hpp"
@@ -30,10 +31,11 @@ class Dissection {
  public:
   explicit Dissection(const Graph& graph)
       : hierarchy_(coarsen(graph, 2 * effort_at(0).size)),
-        label_(finest().size(), root_label),
+        label_(filled(finest().size(), root_label)),
         candidates_(finest().size()),
         by_depth_{{&root_}} {
-    root_.vertices = identity(hierarchy_.levels.back().size());
+    root_.vertices.resize(hierarchy_.levels.back().size());
+    std::iota(root_.vertices.begin(), root_.vertices.end(), 0);
     root_.weight = graph.size() - static_cast<Int>(hierarchy_.dense.size());
     leaf_weight_ = Index{leaf_size} * root_.weight / std::max(finest().size(), 1);
     for (const Level& level : std::views::reverse(hierarchy_.levels)) {
@@ -131,7 +133,8 @@ class Dissection {
         }
         if (local[w] > k) graph.adjacent.push_back(local[w]);  // CAMD adds the transpose.
       }
-      close_sorted(graph);
+      std::sort(graph.adjacent.begin() + graph.start.back(), graph.adjacent.end());
+      graph.start.push_back(static_cast<Int>(graph.adjacent.size()));
     }
     for (const Int v : vertices) local[v] = -1;
     graph.start.resize(vertices.size() + 1, graph.start.back());
@@ -144,12 +147,12 @@ class Dissection {
     if (status != CAMD_OK) fail<OutOfMemory>("the CAMD ordering failed with status ", status);
     std::erase_if(order, [&](Int k) { return k >= own; });
     for (Int& k : order) k = vertices[k];
-    vertices = std::move(order);
+    vertices.assign(order.begin(), order.end());
   }
 
   Hierarchy hierarchy_;
-  std::vector<Label> label_;
-  std::vector<Candidate> candidates_;
+  Array<Label> label_;
+  Array<Candidate> candidates_;
   Part root_;
   Index leaf_weight_ = 0;
   std::vector<std::vector<Part*>> by_depth_;

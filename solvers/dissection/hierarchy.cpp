@@ -13,10 +13,10 @@ template <class Weight, class Degree, class Edges>
 Level contract(Graph members, Int fine_size, const Weight& weight_of, const Degree& degree_of,
                const Edges& visit_edges) {
   const Int n = members.size();
-  Level level{std::move(members), std::vector<Int>(n), {}, std::vector<Int>(n), {}};
-  std::vector<Int> group(fine_size, -1);
+  Level level{std::move(members), Array<Int>(n), {}, Array<Int>(n), {}};
+  Array<Int> group = filled<Int>(fine_size, -1);
   level.start = starts_of(n, [&](Int g) {
-    Int room = 0;
+    Int room = level.weight[g] = 0;
     for (const Int v : level.members.neighbours(g)) {
       group[v] = g;
       level.weight[g] += weight_of(v);
@@ -24,14 +24,13 @@ Level contract(Graph members, Int fine_size, const Weight& weight_of, const Degr
     }
     return room;
   });
-  // NOLINTNEXTLINE(modernize-avoid-c-arrays): left uninitialised.
-  level.edge = std::make_unique_for_overwrite<Level::Edge[]>(level.start[n] + 1);
+  level.edge.resize(level.start[n] + 1);
 
   // Where each neighbour was last written. Lists never share room, so an old place tells itself.
-  const auto make_places = [n] { return std::vector<Int>(n, -1); };
+  const auto make_places = [n] { return Array<Int>(n, -1); };
   const Index step = 8 * light_step * (n + 1) / (level.start[n] + Index{1}) + 1;
-  for_runs_with(n, step, make_places, [&](std::vector<Int>& place, Index first, Index end) {
-    Level::Edge* const edge = level.edge.get();
+  for_runs_with(n, step, make_places, [&](Array<Int>& place, Index first, Index end) {
+    Level::Edge* const edge = level.edge.data();
     for (auto g = static_cast<Int>(first); g < end; ++g) {
       const Int start = level.start[g];
       Int next = start;
@@ -50,13 +49,13 @@ Level contract(Graph members, Int fine_size, const Weight& weight_of, const Degr
 }
 
 /// For each vertex, the least one with the same neighbours, itself included.
-std::vector<Int> find_twins(const Graph& graph) {
-  std::vector<std::uint32_t> signature(graph.size());
+Array<Int> find_twins(const Graph& graph) {
+  Array<std::uint32_t> signature(graph.size());
   for_each_index(graph.size(), [&](Int v) {
     signature[v] = scramble(v);
     for (const Int w : graph.neighbours(v)) signature[v] += scramble(w);
   });
-  std::vector<Int> twin(graph.size());
+  Array<Int> twin(graph.size());
   // Equal signatures almost always mean twins. If not, the two only stay together in the order.
   for_each_index(graph.size(), [&](Int v) {
     const auto others = graph.neighbours(v);
@@ -69,17 +68,15 @@ std::vector<Int> find_twins(const Graph& graph) {
 }
 
 /// The leading twins, breadth first. Others are marked as seen from the start.
-std::vector<Int> breadth_first(const Graph& graph, std::vector<bool> is_seen) {
-  constexpr std::size_t ahead = 8;
-  std::vector<Int> order;
+Array<Int> breadth_first(const Graph& graph, std::vector<bool> is_seen) {
+  Array<Int> order;
   order.reserve(graph.size());
   for (Int seed = 0; seed < graph.size(); ++seed) {
     if (is_seen[seed]) continue;
     is_seen[seed] = true;
     order.push_back(seed);
     for (std::size_t head = order.size() - 1; head < order.size(); ++head) {
-      __builtin_prefetch(&graph.start[order[std::min(head + 2 * ahead, order.size() - 1)]]);
-      __builtin_prefetch(graph.neighbours(order[std::min(head + ahead, order.size() - 1)]).data());
+      prefetch_list(graph.start, graph.adjacent, order, head);
       for (const Int w : graph.neighbours(order[head])) {
         if (is_seen[w]) continue;
         is_seen[w] = true;
@@ -90,24 +87,24 @@ std::vector<Int> breadth_first(const Graph& graph, std::vector<bool> is_seen) {
   return order;
 }
 
-Level first_level(const Graph& graph, std::vector<Int>& dense) {
+Level first_level(const Graph& graph, Array<Int>& dense) {
   const Int n = graph.size();
   const double most_neighbours = dense_row_length(n);
-  const std::vector<Int> twin = find_twins(graph);
+  const Array<Int> twin = find_twins(graph);
   std::vector<bool> is_skipped(n);
-  std::vector<Int> copies(n);
+  Array<Int> copies(n, 0);
 
   for (Int v = 0; v < n; ++v) {
     const bool is_dense = graph.degree(twin[v]) > most_neighbours;
     is_dense ? dense.push_back(v) : void(++copies[twin[v]]);
     is_skipped[v] = is_dense || twin[v] != v;
   }
-  const std::vector<Int> leaders = breadth_first(graph, std::move(is_skipped));
+  const Array<Int> leaders = breadth_first(graph, std::move(is_skipped));
 
   Graph members{
       starts_of(static_cast<Int>(leaders.size()), [&](Int g) { return copies[leaders[g]]; }), {}};
   members.adjacent.resize(members.start.back());
-  std::vector<Int> next(n, -1);
+  Array<Int> next(n, -1);
   for_each_index(members.size(), [&](Int g) { next[leaders[g]] = members.start[g]; });
   for (Int v = 0; v < n; ++v) {
     if (next[twin[v]] >= 0) members.adjacent[next[twin[v]]++] = v;
@@ -135,7 +132,7 @@ Int shuffled(Int k, Int size) {
 
 /// Pairs the vertices [first, end) among themselves, each with the free neighbour that it is most
 /// strongly joined to. Those left over pair up if they hang on the same neighbour, as in a star.
-void match_run(const Level& level, Int first, Int end, Int most_weight, std::vector<Int>& partner) {
+void match_run(const Level& level, Int first, Int end, Int most_weight, Array<Int>& partner) {
   std::vector<std::pair<Int, Int>> lonely;
   for (Int k = first; k < end; ++k) {
     const Int v = first + shuffled(k - first, end - first);
@@ -170,7 +167,7 @@ void match_run(const Level& level, Int first, Int end, Int most_weight, std::vec
 Level next_level(const Level& fine, Int most_weight) {
   constexpr Index runs = 16;
   const Int n = fine.size();
-  std::vector<Int> partner(n, -1);
+  Array<Int> partner(n, -1);
   for_runs_with(
       n, std::max(4 * light_step, n / runs + 1), [] { return 0; },
       [&](int, Index first, Index end) {

@@ -1,7 +1,6 @@
 // Ever coarser copies of a graph, made once for all the separators of a dissection.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -18,22 +17,22 @@ struct Level {
 
   [[nodiscard]] Int size() const { return members.size(); }
   [[nodiscard]] std::span<const Edge> edges(Int v) const {
-    return {&edge[start[v]], &edge[start[v]] + degree[v]};
+    return {edge.data() + start[v], edge.data() + start[v] + degree[v]};
   }
 
   Graph members;
-  std::vector<Int> weight;  ///< In vertices of the original graph.
+  Array<Int> weight;  ///< In vertices of the original graph.
   /// Each list has the room that its members' edges take, so that all can be written at once.
-  std::vector<Int> start;
-  std::vector<Int> degree;
-  std::unique_ptr<Edge[]> edge;  // NOLINT(modernize-avoid-c-arrays): left uninitialised.
+  Array<Int> start;
+  Array<Int> degree;
+  Array<Edge> edge;
 };
 
 struct Hierarchy {
   /// The first level merges vertices that have the same neighbours, and numbers them for locality.
   std::vector<Level> levels;
   /// Vertices with so many neighbours that they belong last. They are in no level.
-  std::vector<Int> dense;
+  Array<Int> dense;
 };
 
 Hierarchy coarsen(const Graph& graph, Int coarsest_size);

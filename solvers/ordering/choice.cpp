@@ -84,100 +84,83 @@ Choice choose(const AnalysisOptions& options, double cost, std::span<const Int> 
 /// The graph whose vertices are the pairs and the single vertices of another.
 class Quotient {
  public:
-  Quotient(const Graph& whole, std::span<const Int> partner) : group_(whole.size()) {
-    for (Int v = 0; v < whole.size(); ++v) {
-      const bool is_second = partner[v] >= 0 && partner[v] < v;
-      group_[v] = is_second ? group_[partner[v]] : static_cast<Int>(members_.size());
-      if (!is_second) members_.emplace_back(v, partner[v]);
-    }
-    for (Int g = 0; g < std::ssize(members_); ++g) {
+  Quotient(const Graph& whole, std::span<const Int> partner)
+      : partner_(partner),
+        leaders_(
+            indices_where(whole.size(), [&](Int v) { return partner[v] < 0 || partner[v] > v; })) {
+    const auto groups = static_cast<Int>(leaders_.size());
+    Array<Int> group(whole.size());
+    for_each_index(groups, [&](Int g) { for_members(g, [&](Int v) { group[v] = g; }); });
+    graph = collect_graph(groups, [&](Int g, const auto& take) {
       for_members(g, [&](Int v) {
-        for (const Int w : whole.neighbours(v)) {
-          if (group_[w] != g) graph.adjacent.push_back(group_[w]);
-        }
+        for (const Int w : whole.neighbours(v)) take(group[w]);
       });
-      close_sorted(graph);
-    }
+    });
   }
 
   [[nodiscard]] Permutation expand(const Permutation& groups) const {
     Permutation order;
+    order.reserve(partner_.size());
     for (const Int g : groups) for_members(g, [&](Int v) { order.push_back(v); });
     return order;
   }
 
-  /// The original vertices, each joined to its partner and to all members of its group's
-  /// neighbours.
-  [[nodiscard]] Graph expanded() const {
-    Graph result{{0}, {}};
-    for (Int v = 0; v < std::ssize(group_); ++v) {
-      const auto add = [&](Int w) {
-        if (w != v) result.adjacent.push_back(w);
-      };
-      for_members(group_[v], add);
-      for (const Int g : graph.neighbours(group_[v])) for_members(g, add);
-      close_sorted(result);
-    }
-    return result;
-  }
-
-  Graph graph{{0}, {}};
+  Graph graph;
 
  private:
   template <class Visit>
   void for_members(Int g, const Visit& visit) const {
-    visit(members_[g].first);
-    if (members_[g].second >= 0) visit(members_[g].second);
+    visit(leaders_[g]);
+    if (partner_[leaders_[g]] >= 0) visit(partner_[leaders_[g]]);
   }
 
-  std::vector<Int> group_;
-  std::vector<std::pair<Int, Int>> members_;
+  std::span<const Int> partner_;
+  Array<Int> leaders_;
 };
 
 /// Joins the first column of each row to its others. In that order this has the factor of A^T A.
 Graph star_graph(const Pattern& pattern, const Permutation& order) {
-  const Permutation position = inverse(order);
-  std::vector<Int> first;
-  first.reserve(pattern.column.size());
-  for (Int i = 0; i < pattern.rows; ++i) {
-    if (pattern.row(i).empty()) continue;
-    first.resize(pattern.row_start[i + 1],
-                 std::ranges::min(pattern.row(i), {}, [&](Int j) { return position[j]; }));
-  }
-  return graph_of(
-      SparsePattern::coo(pattern.columns, pattern.columns, first, pattern.column).data());
+  const Array<Int> first = first_columns(pattern, inverse(order));
+  Graph graph;
+  graph.start = sort_by_key(
+      pattern.rows, 2 * std::ssize(pattern.column), pattern.columns,
+      [&](Int i, const auto& take) {
+        for (const Int j : pattern.row(i)) {
+          if (j == order[first[i]]) continue;
+          take(j, order[first[i]]);
+          take(order[first[i]], j);
+        }
+      },
+      [&](Int edges) { graph.adjacent.resize(edges); },
+      [&](Int at, Int w) { graph.adjacent[at] = w; });
+  return graph;
 }
 
 }  // namespace
 
-Choice order_graph(Graph graph, std::span<const Int> partner, const AnalysisOptions& options,
+Choice order_graph(const Graph& graph, std::span<const Int> partner, const AnalysisOptions& options,
                    int base, double cost) {
-  Choice choice;
   if (is_fixed(options)) {
     const auto [ordering, order] = fixed_order(options, graph.size(), base);
-    choice = {ordering, {}, eliminate(graph, order)};
-  } else if (std::ranges::all_of(partner, [](Int p) { return p < 0; })) {
-    choice = choose(options, cost, graph.start, graph.start.back(), [&](Ordering ordering) {
-      return Choice{ordering, {}, eliminate(graph, order_by(ordering, graph))};
-    });
-  } else {
-    const Quotient quotient(graph, partner);
-    graph = quotient.expanded();
-    choice = choose(
-        options, cost, quotient.graph.start, quotient.graph.start.back(), [&](Ordering ordering) {
-          return Choice{
-              ordering, {}, eliminate(graph, quotient.expand(order_by(ordering, quotient.graph)))};
-        });
+    return {ordering, eliminate(graph, order)};
   }
-  choice.graph = std::move(graph);
-  return choice;
+  if (std::ranges::all_of(partner, [](Int p) { return p < 0; })) {
+    return choose(options, cost, graph.start, graph.start.back(), [&](Ordering ordering) {
+      return Choice{ordering, eliminate(graph, order_by(ordering, graph))};
+    });
+  }
+  const Quotient quotient(graph, partner);
+  return choose(
+      options, cost, quotient.graph.start, quotient.graph.start.back(), [&](Ordering ordering) {
+        return Choice{
+            ordering,
+            eliminate(graph, quotient.expand(order_by(ordering, quotient.graph)), partner)};
+      });
 }
 
 Choice order_columns(const Pattern& pattern, const AnalysisOptions& options, double cost) {
   const auto follow = [&](Ordering ordering, const Permutation& order) {
-    Choice choice{ordering, star_graph(pattern, order), {}};
-    choice.elimination = eliminate(choice.graph, order);
-    return choice;
+    return Choice{ordering, eliminate(star_graph(pattern, order), order)};
   };
   if (is_fixed(options)) {
     const auto [ordering, order] = fixed_order(options, pattern.columns, pattern.storage.base);

@@ -9,13 +9,13 @@ namespace carya::detail {
 
 struct Choice {
   Ordering ordering;
-  Graph graph;  ///< What is eliminated. It may hold more than the matrix.
+
   Elimination elimination;
 };
 
-/// Orders a graph. Vertices with a partner stay next to it, with the same neighbours, so that the
+/// Orders a graph. Vertices with a partner stay next to it, so that the
 /// two share a front; a given order, or none, has no pairs. `cost` is in Cholesky factorizations.
-Choice order_graph(Graph graph, std::span<const Int> partner, const AnalysisOptions& options,
+Choice order_graph(const Graph& graph, std::span<const Int> partner, const AnalysisOptions& options,
                    int base, double cost);
 
 /// Orders the columns of a matrix for QR.

@@ -71,7 +71,7 @@ class Assignment {
   }
 
   Exponents scale;
-  std::vector<Int> column_of;
+  Permutation column_of;
 
  private:
   /// Costs that differ by less are equal but for rounding.
@@ -168,7 +168,7 @@ class Assignment {
 };
 
 /// Gives the rows without a column those that are left, their own where they can.
-void complete(std::vector<Int>& column_of) {
+void complete(Permutation& column_of) {
   std::vector<bool> is_taken(column_of.size());
   for (const Int j : column_of) {
     if (j >= 0) is_taken[j] = true;

@@ -28,7 +28,7 @@ struct Matching {
 Matching match(const Pattern& pattern, std::span<const double> moduli, bool symmetric);
 
 /// For LDLT: each vertex's partner in a 2 x 2 pivot that makes up for a small diagonal, or -1.
-std::vector<Int> pair_up(const Pattern& pattern, std::span<const double> moduli,
-                         const Matching& matching);
+Array<Int> pair_up(const Pattern& pattern, std::span<const double> moduli,
+                   const Matching& matching);
 
 }  // namespace carya::detail

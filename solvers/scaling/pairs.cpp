@@ -5,14 +5,14 @@
 
 namespace carya::detail {
 
-std::vector<Int> pair_up(const Pattern& pattern, std::span<const double> moduli,
-                         const Matching& matching) {
+Array<Int> pair_up(const Pattern& pattern, std::span<const double> moduli,
+                   const Matching& matching) {
   constexpr double small = 0.05;  // A scaled diagonal entry above this makes a pivot by itself.
   const auto scaled = [&](Int i, Int j) {
     const Int e = pattern.find(i, j);
     return e < 0 ? 0 : moduli[e] * matching.scaling.row[i] * matching.scaling.column[j];
   };
-  std::vector<Int> partner(pattern.rows, -1);
+  Array<Int> partner = filled<Int>(pattern.rows, -1);
   std::vector<bool> is_seen(pattern.rows);
   std::vector<Int> cycle;
   for (Int start = 0; start < pattern.rows; ++start) {

@@ -1,8 +1,7 @@
 #include "symbolic/amalgamation.hpp"
 
 #include <algorithm>
-
-#include "symbolic/forest.hpp"
+#include <vector>
 
 namespace carya::detail {
 namespace {
@@ -25,70 +24,72 @@ struct Group {
 
 class Grouping {
  public:
-  explicit Grouping(const Elimination& tree)
-      : leader_(identity(static_cast<Int>(tree.parent.size()))) {
-    const Graph children = children_of(tree.parent);
-    std::vector<Int> candidates;
-    for (Int j = 0; j < children.size(); ++j) {
-      const Int count = tree.count[j];
-      groups_.push_back({1, count - 1, count});
-      candidates.assign(children.neighbours(j).begin(), children.neighbours(j).end());
-      std::ranges::sort(candidates, {}, [&](Int c) { return std::pair(-groups_[c].updates, -c); });
+  explicit Grouping(const Elimination& elimination)
+      : groups(elimination.tree.size()), leader(elimination.tree.size()) {
+    elimination.tree.upward<std::vector<Int>>([&](std::vector<Int>& children, Int j) {
+      const Int count = elimination.count[j];
+      groups[j] = {1, count - 1, count};
+      leader[j] = j;
+      children.clear();
+      elimination.tree.for_children(j, [&](Int c) { children.push_back(c); });
+      if (children.size() > 1)
+        std::ranges::sort(children, {}, [&](Int c) { return std::pair(-groups[c].updates, -c); });
       // A child that its parent refuses may join a sibling. Otherwise the many thin children of a
       // dense block would each hold an update of its size.
       Int sibling = -1;
-      for (const Int c : candidates) {
+      for (const Int c : children) {
         if (merge(c, j, count - 1)) continue;
-        if (sibling < 0 || !merge(c, sibling, count)) sibling = c;
+        sibling = sibling >= 0 && merge(c, sibling, count) ? std::max(c, sibling) : c;
       }
-    }
+    });
+
+    elimination.tree.downward([&](Int j) { leader[j] = leader[leader[j]]; });
   }
 
-  /// The column that stands for the group of column j.
-  Int leader(Int j) { return find_root(leader_, j); }
+  Array<Group> groups;
+  Array<Int> leader;  ///< The last column of the group of each column.
 
  private:
   /// Merges if the result, with that many update rows, has no new zeros, or if all its zeros cost
   /// less than the front that goes.
   bool merge(Int guest, Int host, Int updates) {
-    const Group& a = groups_[guest];
-    const Group& b = groups_[host];
+    const Group& a = groups[guest];
+    const Group& b = groups[host];
     const Group both{a.pivots + b.pivots, updates, a.entries + b.entries};
     const double cost =
         static_cast<double>(both.zeros()) * (factor_entry_cost + both.pivots + updates);
     const double gain = front_cost + update_entry_cost * a.updates * a.updates / 2;
     if (both.zeros() > a.zeros() + b.zeros() && cost > gain) return false;
-    groups_[host] = both;
-    leader_[guest] = host;
+    groups[std::max(guest, host)] = both;
+    leader[std::min(guest, host)] = std::max(guest, host);
     return true;
   }
-
-  std::vector<Group> groups_;
-  std::vector<Int> leader_;
 };
 
 }  // namespace
 
 Supernodes amalgamate(const Elimination& elimination) {
-  const auto n = static_cast<Int>(elimination.parent.size());
-  Grouping grouping(elimination);
-  std::vector<Int> front_of(n, -1);
-  std::vector<Int> parent;
-  for (Int j = 0; j < n; ++j) {
-    if (grouping.leader(j) != j) continue;
-    front_of[j] = static_cast<Int>(parent.size());
-    parent.push_back(elimination.parent[j]);
-  }
-  for (Int j = 0; j < n; ++j) front_of[j] = front_of[grouping.leader(j)];
-  for (Int& p : parent) p = p < 0 ? -1 : front_of[p];
+  const Int n = elimination.tree.size();
+  const Grouping grouping(elimination);
+  const Array<Int> leaders = indices_where(n, [&](Int j) { return grouping.leader[j] == j; });
+  const auto fronts = static_cast<Int>(leaders.size());
+  Array<Int> number(n);
+  const auto front_of = [&](Int j) { return j < 0 ? -1 : number[grouping.leader[j]]; };
+  for_each_index(fronts, [&](Int f) { number[leaders[f]] = f; });
 
-  const Permutation post = postorder(parent);
-  const Permutation position = inverse(post);
-  for (Int& front : front_of) front = position[front];
-  Graph columns = children_of(front_of);
-  columns.start.resize(parent.size() + 1);
-  for (Int& j : columns.adjacent) j = elimination.order[j];
-  return {std::move(columns.adjacent), renumber(parent, post), std::move(columns.start)};
+  Supernodes result;
+  Permutation post;
+  result.tree = Forest(
+      tabulate(fronts, [&](Int f) { return front_of(elimination.tree.parent[leaders[f]]); }), post);
+  result.most_updates = tabulate(fronts, [&](Int f) {
+    number[leaders[post[f]]] = f;
+    return grouping.groups[leaders[post[f]]].updates;
+  });
+  result.pivot_start = sort_by_key(
+      n, n, fronts, [&](Int j, const auto& take) { take(front_of(j), elimination.order[j]); },
+      [&](Int columns) { result.order.resize(columns); },
+      [&](Int at, Int column) { result.order[at] = column; });
+  return result;
 }
 
 }  // namespace carya::detail

@@ -6,9 +6,10 @@
 namespace carya::detail {
 
 struct Supernodes {
-  Permutation order;             ///< The final ordering: each front's pivots are consecutive.
-  std::vector<Int> parent;       ///< Of each front, in postorder.
-  std::vector<Int> pivot_start;  ///< Into `order`.
+  Permutation order;        ///< The final ordering: each front's pivots are consecutive.
+  Forest tree;              ///< Of the fronts.
+  Array<Int> pivot_start;   ///< Into `order`.
+  Array<Int> most_updates;  ///< A bound on each front's rows beyond its pivots.
 };
 
 Supernodes amalgamate(const Elimination& elimination);

@@ -6,8 +6,6 @@
 #include "instantiate.hpp"
 #include "message.hpp"
 #include "ordering/choice.hpp"
-#include "parallel.hpp"
-#include "symbolic/forest.hpp"
 #include "symbolic/symbolic.hpp"
 
 namespace carya {
@@ -18,13 +16,6 @@ namespace {
 /// depend on how many rows each front has.
 double relative_cost(Method method) {
   return method == Method::qr ? 4 : (method == Method::lu ? 2 : 1);
-}
-
-template <class Item>
-std::vector<Item> reordered(const std::vector<Item>& items, const Permutation& order) {
-  std::vector<Item> result(items.empty() ? 0 : order.size());
-  for (std::size_t k = 0; k < result.size(); ++k) result[k] = items[order[k]];
-  return result;
 }
 
 Supernodes adopt(Symbolic& result, const Choice& choice) {
@@ -42,24 +33,25 @@ void analyse_square(Symbolic& result, const Pattern& pattern, std::span<const do
   const bool is_matched = !matching.column_of.empty();
   const Permutation row_of = is_matched && result.method == Method::lu ? inverse(matching.column_of)
                                                                        : identity(pattern.rows);
-  Graph graph = std::ranges::is_sorted(row_of)
-                    ? graph_of(pattern, pattern.storage.symmetry != Symmetry::general)
-                    : graph_of(permute(pattern, row_of, identity(pattern.rows)));
-  const std::vector<Int> partner = is_matched && result.method == Method::ldlt
-                                       ? pair_up(pattern, moduli, matching)
-                                       : std::vector<Int>();
-  const Choice choice = order_graph(std::move(graph), partner, result.options, pattern.storage.base,
-                                    relative_cost(result.method));
+  const bool is_symmetric = pattern.storage.symmetry != Symmetry::general;
+  const Array<Int> partner = is_matched && result.method == Method::ldlt
+                                 ? pair_up(pattern, moduli, matching)
+                                 : Array<Int>();
+  const Choice choice = order_graph(
+      std::ranges::is_sorted(row_of) ? graph_of(pattern, is_symmetric)
+                                     : graph_of(permute(pattern, row_of, identity(pattern.rows))),
+      partner, result.options, pattern.storage.base, relative_cost(result.method));
   const Supernodes supernodes = adopt(result, choice);
   if (result.method == Method::lu) result.factor_entries += result.factor_entries - pattern.rows;
   result.row_order = reordered(row_of, supernodes.order);
   result.permuted = permute(pattern, result.row_order, result.column_order);
-  result.mirror = mirror_entries(result.permuted);
-  if (result.mirror.empty()) {
+  const bool needs_mirror = result.method != Method::cholesky || !pattern.is_mirrored();
+  if (needs_mirror) result.mirror = mirror_entries(result.permuted);
+  if (needs_mirror ? result.mirror.empty() : !has_diagonal(result.permuted)) {
     result.permuted = symmetrize(result.permuted);
     result.mirror = mirror_entries(result.permuted);
   }
-  result.tree = FrontTree(choice.graph, result.permuted, supernodes);
+  result.tree = FrontTree(result.permuted, supernodes);
 }
 
 /// Rows are sorted by their first column, with the empty ones last.
@@ -67,18 +59,13 @@ void analyse_qr(Symbolic& result, const Pattern& pattern) {
   const Choice choice = order_columns(pattern, result.options, relative_cost(Method::qr));
   const Supernodes supernodes = adopt(result, choice);
   const Permutation position = inverse(supernodes.order);
-  std::vector<Int> first(pattern.rows + 1, pattern.columns);
-  for (Int i = 0; i < pattern.rows; ++i) {
-    for (const Int j : pattern.row(i)) first[i] = std::min(first[i], position[j]);
-  }
-  // The extra row gives the grouping room for all the keys, as there are no fewer rows than
-  // columns.
-  Graph rows = children_of(first);
-  rows.adjacent.pop_back();
+  const Array<Int> first = first_columns(pattern, position);
+  Graph rows = items_by_key(pattern.rows, pattern.rows, pattern.columns + 1,
+                            [&](Int i, const auto& take) { take(first[i]); });
   result.row_order = std::move(rows.adjacent);
   result.permuted = permute(pattern, result.row_order, result.column_order);
-  result.tree = FrontTree(choice.graph, result.permuted, supernodes,
-                          reordered(rows.start, supernodes.pivot_start));
+  result.tree =
+      FrontTree(result.permuted, supernodes, reordered(rows.start, supernodes.pivot_start));
 }
 
 bool uses_values(Method method, const SparsePattern& pattern) {
@@ -120,9 +107,11 @@ template <Scalar T>
 Symbolic analyse(Method method, const SparseMatrix<T>& a, const AnalysisOptions& options) {
   if (!uses_values(method, a.pattern())) return analyse(method, a.pattern().data(), {}, options);
   const ThreadLimit limit(options.threads);
-  std::vector<double> moduli(a.pattern().entries());
-  std::ranges::transform(a.csr_values(), moduli.begin(), [](T value) { return std::abs(value); });
-  Symbolic result = analyse(method, a.pattern().data(), moduli, options);
+  const Pattern& pattern = a.pattern().data();
+  const auto moduli = tabulate(pattern.row_start.back(), [&](Int e) -> double {
+    return std::abs(entry_value(pattern, a.values(), e));
+  });
+  Symbolic result = analyse(method, pattern, moduli, options);
   result.fingerprint = fingerprint(a.values());
   return result;
 }

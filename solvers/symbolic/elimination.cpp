@@ -2,67 +2,143 @@
 
 #include <algorithm>
 #include <utility>
-
-#include "symbolic/forest.hpp"
+#include <vector>
 
 namespace carya::detail {
 namespace {
 
-/// Liu's algorithm: row j adopts the current root above each of its earlier entries.
-std::vector<Int> elimination_tree(const Graph& graph) {
-  std::vector<Int> parent(graph.size(), -1);
-  std::vector<Int> link = identity(graph.size());
-  for (Int j = 0; j < graph.size(); ++j) {
+/// Liu's algorithm: row j adopts the current root above each of its earlier entries. Runs of rows
+/// do so in parallel, for the roots whose whole subtrees lie in the run. A row whose subtree
+/// reaches further back is done again afterwards; a fill-reducing ordering has few of those.
+Array<Int> elimination_tree(const Graph& graph) {
+  const Int n = graph.size();
+  const Index step = std::max(light_step, Index{n} / omp_get_max_threads() + 1);
+  Array<Int> parent = filled<Int>(n, -1);
+  Array<Int> link = identity(n);
+  Array<char> reaches_back(n);
+  for_runs(n, step, [&](Index first, Index end) {
+    for (auto j = static_cast<Int>(first); j < end; ++j) {
+      bool is_open = false;
+      for (const Int v : graph.neighbours(j)) {
+        if (v > j) continue;
+        const Int root = v < first ? v : find_root(link, v);
+        if (root == j) continue;
+        if (root < first || reaches_back[root] != 0) {
+          is_open = true;
+        } else {
+          parent[root] = link[root] = j;
+        }
+      }
+      reaches_back[j] = is_open ? 1 : 0;
+    }
+  });
+  for (const Int j : indices_where(n, [&](Int row) { return reaches_back[row] != 0; })) {
     for (const Int v : graph.neighbours(j)) {
-      if (v > j) continue;
-      const Int root = find_root(link, v);
+      const Int root = v > j ? j : find_root(link, v);
       if (root != j) parent[root] = link[root] = j;
     }
   }
   return parent;
 }
 
-/// Gilbert, Ng and Peyton's algorithm, for a tree in postorder. Row i of L is a subtree of it. With
-/// +1 at that subtree's leaves, -1 where consecutive leaves meet and -1 above i, the sum over the
-/// descendants of j is 1 exactly if L(i, j) is an entry.
-std::vector<Int> column_counts(const Graph& graph, const Permutation& order,
-                               const std::vector<Int>& parent) {
-  const Int n = graph.size();
-  const Permutation position = inverse(order);
-  std::vector<Int> first_descendant = identity(n);
-  std::vector<Int> last_column(n, -1);
-  std::vector<Int> last_leaf(n, -1);
-  std::vector<Int> link = identity(n);
-  std::vector<Int> count(n);
-  for (Int j = 0; j < n; ++j) {
-    if (first_descendant[j] == j) ++count[j];
-    for (const Int v : graph.neighbours(order[j])) {
-      const Int i = position[v];
-      if (i < j || std::exchange(last_column[i], j) >= first_descendant[j]) continue;
-      ++count[j];
-      const Int previous = std::exchange(last_leaf[i], j);
-      if (previous >= 0) --count[find_root(link, previous)];
+/// Gilbert, Ng and Peyton's algorithm. Row i of L is a subtree of the tree. With +1 at that
+/// subtree's leaves, -1 where consecutive leaves meet and -1 above i, the sum over the descendants
+/// of j is 1 exactly if L(i, j) is an entry. Light subtrees are counted by themselves, and then
+/// each stands for one leaf that has all their heavy rows.
+class ColumnCounts {
+ public:
+  /// The graph's vertex order[j] is the tree's node j.
+  ColumnCounts(const Graph& graph, const Permutation& order, const Forest& tree)
+      : count(filled<Int>(tree.size(), 0)),
+        graph_(graph),
+        order_(order),
+        position_(inverse(order)),
+        tree_(tree),
+        link_(identity(tree.size())),
+        last_column_(filled<Int>(tree.size(), -1)),
+        crown_position_(tree.size()) {
+    const auto crown_size = static_cast<Int>(tree.crown.size());
+    for_each_index(crown_size, [&](Int k) { crown_position_[tree.crown[k]] = k; });
+    std::vector<std::vector<Int>> heavy_rows(crown_size);
+    tree.for_subtrees_with(
+        [&] { return Array<Int>(crown_size, -1); },
+        [&](Array<Int>& last, Int k) { heavy_rows[k] = count_subtree(k, last); });
+    for (Int k = 0; k < crown_size; ++k) {
+      const Int j = tree.crown[k];
+      if (tree.is_heavy(j)) {
+        for_rows(j, [&](Int i) { add_entry(j, last_column_[i]); });
+      } else {
+        count[j] = 1;
+        for (const Int i : heavy_rows[k]) add_entry(j, last_column_[i]);
+      }
+      hand_up(j);
     }
-    const Int p = parent[j];
-    if (p < 0) continue;
-    link[j] = p;
-    count[p] += count[j] - 1;
-    first_descendant[p] = std::min(first_descendant[p], first_descendant[j]);
   }
-  return count;
-}
+
+  Array<Int> count;
+
+ private:
+  template <class Visit>
+  void for_rows(Int j, const Visit& visit) const {
+    for (const Int v : graph_.neighbours(order_[j])) {
+      if (position_[v] > j) visit(position_[v]);
+    }
+  }
+
+  /// `last` is the column of the row's entry before this one, or -1.
+  void add_entry(Int j, Int& last) {
+    const Int previous = std::exchange(last, j);
+    if (previous >= tree_.first[j]) return;
+    ++count[j];
+    if (previous >= 0) --count[find_root(link_, previous)];
+  }
+
+  void hand_up(Int j) {
+    const Int parent = tree_.parent[j];
+    if (parent < 0) return;
+    link_[j] = parent;
+    count[parent] += count[j] - 1;
+  }
+
+  /// `last` stands in for last_column_ in the heavy rows, which other subtrees have too.
+  std::vector<Int> count_subtree(Int k, Array<Int>& last) {
+    const Int root = tree_.crown[k];
+    std::vector<Int> heavy_rows;
+    for (Int j = tree_.first[root]; j <= root; ++j) {
+      if (tree_.first[j] == j) ++count[j];
+      for_rows(j, [&](Int i) {
+        Int& previous = i > root ? last[crown_position_[i]] : last_column_[i];
+        if (i > root && previous < 0) heavy_rows.push_back(i);
+        add_entry(j, previous);
+      });
+      if (j < root) hand_up(j);
+    }
+    for (const Int i : heavy_rows) last[crown_position_[i]] = -1;
+    return heavy_rows;
+  }
+
+  const Graph& graph_;
+  const Permutation& order_;
+  Permutation position_;
+  const Forest& tree_;
+  Array<Int> link_;
+  Array<Int> last_column_;
+  Array<Int> crown_position_;
+};
 
 }  // namespace
 
-Elimination eliminate(const Graph& graph, const Permutation& order) {
-  // Renumbered first, so that the two serial passes stay in the cache.
+Elimination eliminate(const Graph& graph, const Permutation& order, std::span<const Int> partner) {
+  // Renumbered first, so that the passes over it stay in the cache.
   const Graph ordered = renumber(graph, order);
-  const std::vector<Int> parent = elimination_tree(ordered);
-  const Permutation post = postorder(parent);
   Elimination result;
-  result.parent = renumber(parent, post);
-  for (const Int j : post) result.order.push_back(order[j]);
-  result.count = column_counts(ordered, post, result.parent);
+  Permutation post;
+  result.tree = Forest(elimination_tree(ordered), post);
+  result.order = reordered(order, post);
+  result.count = ColumnCounts(ordered, post, result.tree).count;
+  for_each_index(static_cast<Int>(partner.size()) - 1, [&](Int j) {
+    if (partner[result.order[j]] == result.order[j + 1]) result.count[j] = result.count[j + 1] + 1;
+  });
   for (const Int count : result.count) {
     result.entries += count;
     result.flops += static_cast<double>(count) * count;

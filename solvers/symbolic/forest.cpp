@@ -1,49 +1,40 @@
 #include "symbolic/forest.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace carya::detail {
 
 Graph children_of(std::span<const Int> parent) {
-  Graph children{std::vector<Int>(parent.size() + 1), {}};
-  for (const Int p : parent) {
-    if (p >= 0) ++children.start[p + 1];
-  }
-  std::partial_sum(children.start.begin(), children.start.end(), children.start.begin());
-  children.adjacent.resize(children.start.back());
-  std::vector<Int> next = children.start;
-  for (Int v = 0; v < std::ssize(parent); ++v) {
-    if (parent[v] >= 0) children.adjacent[next[parent[v]]++] = v;
-  }
-  return children;
+  const auto n = static_cast<Int>(parent.size());
+  return items_by_key(n, n, n, [&](Int v, const auto& take) {
+    if (parent[v] >= 0) take(parent[v]);
+  });
 }
 
-Permutation postorder(std::span<const Int> parent) {
-  const Graph children = children_of(parent);
-  std::vector<Int> stack;
-  for (Int v = 0; v < std::ssize(parent); ++v) {
-    if (parent[v] < 0) stack.push_back(v);
+Forest::Forest(std::span<const Int> old_parent, Permutation& order)
+    : parent(old_parent.size()), first(old_parent.size()) {
+  const Int n = size();
+  // A subtree lies after those of its elder siblings, so it starts that far into its parent's.
+  Array<Int> descendants = filled<Int>(n, 0);
+  Array<Int> start(n);
+  Int in_roots = 0;
+  for (Int v = 0; v < n; ++v) {
+    Int& before = old_parent[v] < 0 ? in_roots : descendants[old_parent[v]];
+    start[v] = std::exchange(before, before + descendants[v] + 1);
   }
-  // A preorder that takes the last child first is a postorder backwards.
-  Permutation order;
-  order.reserve(parent.size());
-  while (!stack.empty()) {
-    order.push_back(stack.back());
-    stack.pop_back();
-    std::ranges::copy(children.neighbours(order.back()), std::back_inserter(stack));
-  }
-  std::ranges::reverse(order);
-  return order;
-}
+  for (Int v = n - 1; v >= 0; --v) start[v] += old_parent[v] < 0 ? 0 : start[old_parent[v]];
+  order.resize(n);
+  const auto position = [&](Int v) { return v < 0 ? -1 : start[v] + descendants[v]; };
+  for_each_index(n, [&](Int v) {
+    order[position(v)] = v;
+    parent[position(v)] = position(old_parent[v]);
+    first[position(v)] = start[v];
+  });
 
-std::vector<Int> renumber(std::span<const Int> parent, const Permutation& order) {
-  const Permutation position = inverse(order);
-  std::vector<Int> result(parent.size(), -1);
-  for (Int v = 0; v < std::ssize(parent); ++v) {
-    if (parent[v] >= 0) result[position[v]] = position[parent[v]];
-  }
-  return result;
+  constexpr int subtrees_per_thread = 6;
+  light_size_ = std::max<Int>(n / (subtrees_per_thread * omp_get_max_threads()), light_step / 2);
+  for (Int v = n - 1; v >= 0; v = (is_heavy(v) ? v : first[v]) - 1) crown.push_back(v);
+  std::ranges::reverse(crown);
 }
 
 }  // namespace carya::detail

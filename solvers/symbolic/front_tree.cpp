@@ -1,8 +1,7 @@
 // Finds the rows of each front, and where the matrix and the children go in it.
 #include <algorithm>
+#include <functional>
 
-#include "parallel.hpp"
-#include "symbolic/forest.hpp"
 #include "symbolic/symbolic.hpp"
 
 namespace carya::detail {
@@ -10,92 +9,99 @@ namespace {
 
 constexpr Index fronts_per_run = 256;
 
-/// For each front, the rows beyond its pivots of its pivot columns and of its children's updates.
-/// Fronts of one height are independent.
-std::vector<std::vector<Int>> find_updates(const Graph& ordered, const FrontTree& tree) {
-  const Int fronts = tree.children.size();
-  std::vector<Int> height(fronts);
-  for (Int f = 0; f < fronts; ++f) {
-    if (tree.parent[f] >= 0)
-      height[tree.parent[f]] = std::max(height[tree.parent[f]], height[f] + 1);
+/// For each front, the columns beyond its pivots in its rows of the matrix and in its children's
+/// updates.
+class Updates {
+ public:
+  Updates(const Pattern& permuted, const Supernodes& supernodes, const FrontTree& tree)
+      : start_(starts_of<Index>(supernodes.tree.size(),
+                                [&](Int f) { return supernodes.most_updates[f]; })),
+        size_(supernodes.tree.size()),
+        rows_(start_.back()) {
+    supernodes.tree.upward<Scratch>([&](Scratch& scratch, Int f) {
+      scratch.seen_by.resize(permuted.columns, -1);
+      const Int end = tree.pivot_start[f + 1];
+      const auto take_new = [&](std::span<const Int> rows, Int* to) {
+        for (auto row = rows.rbegin(); row != rows.rend() && *row >= end; ++row) {
+          if (std::exchange(scratch.seen_by[*row], f) != f) *to++ = *row;
+        }
+        return to;
+      };
+      // Each child's new rows are in order already, and are merged with those before them.
+      Int* const first = rows_.data() + start_[f];
+      Int* last = first;
+      const auto merge = [&](Int* next) {
+        scratch.merged.resize(next - first);
+        std::merge(first, last, last, next, scratch.merged.begin(), std::greater());
+        last = std::ranges::copy(scratch.merged, first).out;
+      };
+      const bool merges = tree.children.degree(f) <= few_children;
+      Int* next = first;
+      for (const Int c : tree.children.neighbours(f)) {
+        next = take_new(of(c), next);
+        if (merges) merge(next);
+      }
+      for (Int i = tree.row_start[f]; i < tree.row_start[f + 1]; ++i)
+        next = take_new(permuted.row(i), next);
+      std::sort(last, next, std::greater());
+      merge(next);
+      std::reverse(first, last);
+      size_[f] = static_cast<Int>(last - first);
+    });
   }
-  const Graph by_height = children_of(height);
-  std::vector<std::vector<Int>> updates(fronts);
-  const auto find = [&](Int f, std::vector<Int>& rows, std::vector<Int>& merged) {
-    constexpr int few_children = 4;
-    const Int end = tree.pivot_start[f + 1];
-    const bool merges = tree.children.degree(f) <= few_children;
-    const auto beyond = [&](Int c) {
-      return std::span(std::ranges::lower_bound(updates[c], end), updates[c].end());
-    };
-    rows.assign(ordered.adjacent.begin() + ordered.start[tree.pivot_start[f]],
-                ordered.adjacent.begin() + ordered.start[end]);
-    std::erase_if(rows, [end](Int row) { return row < end; });
-    for (const Int c : merges ? std::span<const Int>() : tree.children.neighbours(f))
-      std::ranges::copy(beyond(c), std::back_inserter(rows));
-    std::ranges::sort(rows);
-    rows.erase(std::ranges::unique(rows).begin(), rows.end());
-    for (const Int c : merges ? tree.children.neighbours(f) : std::span<const Int>()) {
-      merged.resize(rows.size() + updates[c].size());
-      merged.erase(std::ranges::set_union(rows, beyond(c), merged.begin()).out, merged.end());
-      rows.swap(merged);
-    }
-    updates[f] = rows;
+
+  [[nodiscard]] std::span<const Int> of(Int f) const {
+    return {rows_.data() + start_[f], static_cast<std::size_t>(size_[f])};
+  }
+
+ private:
+  static constexpr int few_children = 4;
+
+  struct Scratch {
+    Array<Int> seen_by;
+    Array<Int> merged;
   };
-  using Scratch = std::pair<std::vector<Int>, std::vector<Int>>;
-  for (Int h = 0; h < fronts && by_height.degree(h) > 0; ++h) {
-    const auto level = by_height.neighbours(h);
-    for_runs_with(
-        std::ssize(level), fronts_per_run / 4, [] { return Scratch(); },
-        [&](Scratch& scratch, Index first, Index end) {
-          for (const Int f : level.subspan(first, end - first))
-            find(f, scratch.first, scratch.second);
-        });
-  }
-  return updates;
-}
+
+  Array<Index> start_;
+  Array<Int> size_;
+  Array<Int> rows_;
+};
 
 }  // namespace
 
-FrontTree::FrontTree(const Graph& graph, const Pattern& permuted, const Supernodes& supernodes,
-                     std::vector<Int> rows)
-    : parent(supernodes.parent),
+FrontTree::FrontTree(const Pattern& permuted, const Supernodes& supernodes, Array<Int> rows)
+    : parent(supernodes.tree.parent),
       children(children_of(parent)),
       pivot_start(supernodes.pivot_start),
       row_start(std::move(rows)),
-      update_start{0},
       entry_row(permuted.column.size()) {
   const bool takes_whole_rows = !row_start.empty();
   if (!takes_whole_rows) row_start = pivot_start;
-  const std::vector<std::vector<Int>> updates =
-      find_updates(renumber(graph, supernodes.order), *this);
-  for (const std::vector<Int>& update : updates)
-    update_start.push_back(update_start.back() + std::ssize(update));
+  const Updates updates(permuted, supernodes, *this);
+  update_start = starts_of<Index>(children.size(), [&](Int f) { return updates.of(f).size(); });
   update_row.resize(update_start.back());
   parent_row.resize(update_start.back());
 
-  const auto make_places = [&] { return std::vector<Int>(graph.size()); };
-  for_runs_with(children.size(), fronts_per_run, make_places,
-                [&](std::vector<Int>& place, Index first, Index end) {
-                  for (auto f = static_cast<Int>(first); f < end; ++f) {
-                    std::ranges::copy(updates[f], update_row.begin() + update_start[f]);
-                    Int next = 0;
-                    for (Int j = pivot_start[f]; j < pivot_start[f + 1]; ++j) place[j] = next++;
-                    for (const Int row : updates[f]) place[row] = next++;
-                    for (const Int c : children.neighbours(f)) {
-                      std::ranges::transform(updates[c], parent_row.begin() + update_start[c],
-                                             [&](Int row) { return place[row]; });
-                    }
-                    for (Int i = row_start[f]; i < row_start[f + 1]; ++i) {
-                      std::ranges::transform(
-                          permuted.row(i), entry_row.begin() + permuted.row_start[i],
-                          [&](Int j) { return takes_whole_rows || j >= i ? place[j] : -1; });
-                    }
-                  }
-                });
+  const auto locate = [&](Array<Int>& place, Int f) {
+    place.resize(permuted.columns);
+    std::ranges::copy(updates.of(f), update_row.begin() + update_start[f]);
+
+    Int next = 0;
+    for (Int j = pivot_start[f]; j < pivot_start[f + 1]; ++j) place[j] = next++;
+    for (const Int row : updates.of(f)) place[row] = next++;
+    for (const Int c : children.neighbours(f)) {
+      std::ranges::transform(updates.of(c), parent_row.begin() + update_start[c],
+                             [&](Int row) { return place[row]; });
+    }
+    for (Int i = row_start[f]; i < row_start[f + 1]; ++i) {
+      std::ranges::transform(permuted.row(i), entry_row.begin() + permuted.row_start[i],
+                             [&](Int j) { return takes_whole_rows || j >= i ? place[j] : -1; });
+    }
+  };
+  for_each_with<Array<Int>>(children.size(), locate, fronts_per_run);
 }
 
-carya_front_tree FrontTree::view(const Pattern& permuted, const std::vector<Int>& mirror) const {
+carya_front_tree FrontTree::view(const Pattern& permuted, const Array<Int>& mirror) const {
   return {.rows = permuted.rows,
           .order = permuted.columns,
           .fronts = children.size(),

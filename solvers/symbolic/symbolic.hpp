@@ -5,7 +5,6 @@
 
 #include <carya/analysis.hpp>
 #include <optional>
-#include <vector>
 
 #include "scaling/matching.hpp"
 #include "symbolic/amalgamation.hpp"
@@ -18,28 +17,28 @@ Pattern transpose(const Pattern& pattern);
 /// Adds zeros until a square pattern is symmetric and has its diagonal.
 Pattern symmetrize(const Pattern& pattern);
 
+bool has_diagonal(const Pattern& pattern);
+
 /// For each entry (i, j), the entry (j, i). Empty unless the pattern is symmetric and has its
 /// diagonal.
-std::vector<Int> mirror_entries(const Pattern& pattern);
+Array<Int> mirror_entries(const Pattern& pattern);
 
 /// The arrays behind carya_front_tree, which describes them.
 struct FrontTree {
   FrontTree() = default;
   /// `rows` is QR's row_start; without it a front takes its pivots' rows from the diagonal on.
-  FrontTree(const Graph& graph, const Pattern& permuted, const Supernodes& supernodes,
-            std::vector<Int> rows = {});
+  FrontTree(const Pattern& permuted, const Supernodes& supernodes, Array<Int> rows = {});
 
-  [[nodiscard]] carya_front_tree view(const Pattern& permuted,
-                                      const std::vector<Int>& mirror) const;
+  [[nodiscard]] carya_front_tree view(const Pattern& permuted, const Array<Int>& mirror) const;
 
-  std::vector<Int> parent;
+  Array<Int> parent;
   Graph children;
-  std::vector<Int> pivot_start;
-  std::vector<Int> row_start;
-  std::vector<Index> update_start;
-  std::vector<Int> update_row;
-  std::vector<Int> parent_row;
-  std::vector<Int> entry_row;
+  Array<Int> pivot_start;
+  Array<Int> row_start;
+  Array<Index> update_start;
+  Array<Int> update_row;
+  Array<Int> parent_row;
+  Array<Int> entry_row;
 };
 
 /// What is factored is F = A(row_order, column_order), or the same of A^T for QR of a wide A.
@@ -53,7 +52,7 @@ struct Symbolic {
   Permutation row_order;
   Permutation column_order;
   Pattern permuted;
-  std::vector<Int> mirror;
+  Array<Int> mirror;  ///< Empty for QR, and for Cholesky of a pattern given as one triangle.
   FrontTree tree;
 
   /// From the values, if they were given and the method has a use for them.

@@ -157,7 +157,7 @@ typedef struct carya_front_tree {
                                   they ascend by first column; otherwise they are its pivots. */
   const int32_t* entry_start;  /* [rows + 1]: the row starts of the matrix */
   const int32_t* entry_row;    /* for entry (i, j), j's position in the front of row i, or -1 */
-  const int32_t* mirror;       /* for entry (i, j), the entry (j, i); null for QR */
+  const int32_t* mirror;       /* for entry (i, j), the entry (j, i); for LDLT and LU only */
 } carya_front_tree;
 
 typedef struct carya_factor_request {

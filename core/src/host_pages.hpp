@@ -1,0 +1,23 @@
+// Host memory for large arrays, in libcarya and in the CPU backend.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+namespace carya::detail {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+/// Uninitialised memory that starts on a cache line, or null; std::free releases it. Huge pages
+/// make the first touch several times cheaper, and spare the TLB after it.
+inline void* allocate_pages(std::size_t bytes) {
+  constexpr std::size_t cache_line = 64;
+  const std::size_t alignment = bytes >= huge_page / 2 ? huge_page : cache_line;
+  const std::size_t size = (bytes + alignment - 1) / alignment * alignment;
+  void* const memory = std::aligned_alloc(alignment, size);
+  if (memory != nullptr && alignment == huge_page) madvise(memory, size, MADV_HUGEPAGE);
+  return memory;
+}
+
+}  // namespace carya::detail
