@@ -201,7 +201,7 @@ def main() -> None:
     parser.add_argument("--cached", action="store_true", help="symv: keep to one matrix")
     parser.add_argument("--type", choices=list("sdcz"), default="d", help="solvers: the scalar")
     parser.add_argument("--rhs", default="1", help="solvers: how many right-hand sides")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
 
     kind = (args.benchmark, args.device)
     if kind not in CASES:

@@ -14,12 +14,10 @@ class Carya final : public DeviceContender {
 
   [[nodiscard]] std::string name() const override { return "Carya"; }
 
-  /// QR is compared with peers that solve once, so it is ordered for one factorization.
+  /// Ordered for one factorization, as carya::solve does.
   void analyse() override {
-    const AnalysisOptions options =
-        problem_.method == Method::qr ? AnalysisOptions{.factorizations = 1} : AnalysisOptions{};
     const Analysis analysis(problem_.method, SparseMatrix(pattern_of(problem_), host_values_),
-                            options);
+                            {.factorizations = 1});
     factors_ = std::make_unique<Factorization<T>>(x_.device(), analysis);
   }
 

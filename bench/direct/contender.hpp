@@ -26,10 +26,10 @@ std::vector<Item> items_of(const Bytes& bytes) {
   return {items, items + bytes.size() / sizeof(Item)};
 }
 
-/// A system in sorted 0-based CSR, with its diagonal if it is square.
+/// A system in sorted 0-based CSR.
 struct Problem {
   Method method = Method::automatic;
-  bool is_upper = false;  ///< Whether it holds only the upper triangle, as for Cholesky and LDLT.
+  bool is_upper = false;  ///< For Cholesky and LDLT it holds the upper triangle and the whole diagonal.
   bool is_single = false;
   bool is_complex = false;
   int rows = 0;

@@ -30,7 +30,7 @@ struct Settings {
 template <Scalar T>
 SparseMatrix<T> converted(const SparseMatrix<double>& a, bool upper_only) {
   conformance::Triplets<T> result{a.rows(), a.columns()};
-  for (Index i = 0; i < a.rows() && a.rows() == a.columns(); ++i) result.add(i, i, T{});
+  for (Index i = 0; i < a.rows() && upper_only; ++i) result.add(i, i, T{});
   conformance::for_entries(a, [&](Index i, Index j, double value) {
     T entry = static_cast<Real<T>>(value);
     if constexpr (ComplexScalar<T>)

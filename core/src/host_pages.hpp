@@ -13,7 +13,7 @@ constexpr std::size_t huge_page = std::size_t{2} << 20U;
 /// make the first touch several times cheaper, and spare the TLB after it.
 inline void* allocate_pages(std::size_t bytes) {
   constexpr std::size_t cache_line = 64;
-  const std::size_t alignment = bytes >= huge_page / 2 ? huge_page : cache_line;
+  const std::size_t alignment = bytes >= huge_page ? huge_page : cache_line;
   const std::size_t size = (bytes + alignment - 1) / alignment * alignment;
   void* const memory = std::aligned_alloc(alignment, size);
   if (memory != nullptr && alignment == huge_page) madvise(memory, size, MADV_HUGEPAGE);
