@@ -29,7 +29,8 @@ std::vector<Item> items_of(const Bytes& bytes) {
 /// A system in sorted 0-based CSR.
 struct Problem {
   Method method = Method::automatic;
-  bool is_upper = false;  ///< For Cholesky and LDLT it holds the upper triangle and the whole diagonal.
+  bool is_upper =
+      false;  ///< For Cholesky and LDLT it holds the upper triangle and the whole diagonal.
   bool is_single = false;
   bool is_complex = false;
   int rows = 0;

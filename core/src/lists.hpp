@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <span>
 
 #include "message.hpp"
 #include "parallel.hpp"
@@ -32,35 +33,35 @@ Array<Start> starts_of(Int count, const Size& size, Index step = light_step) {
 template <class Test>
 Array<Int> indices_where(Int count, const Test& holds) {
   constexpr Int step = 4 * light_step;
-  const auto for_hits = [&](Int run, const auto& take) {
-    const auto end = static_cast<Int>(std::min<Index>(count, (run + Index{1}) * step));
-    for (Int i = run * step; i < end; ++i) {
-      if (holds(i)) take(i);
-    }
+  const auto end_of = [count](Int run) {
+    return static_cast<Int>(std::min<Index>(count, (run + Index{1}) * step));
   };
   const Int runs = count / step + 1;
-  Array<Int> next = starts_of(
+  const Array<Int> start = starts_of(
       runs,
       [&](Int run) {
         Int hits = 0;
-        for_hits(run, [&](Int /*i*/) { ++hits; });
+        for (Int i = run * step, end = end_of(run); i < end; ++i) hits += holds(i) ? 1 : 0;
         return hits;
       },
       1);
-  Array<Int> result(next.back());
+  Array<Int> result(start.back());
   for_each_index(
       runs,
       [&](Int run) {
-        Int* to = result.data() + next[run];
-        for_hits(run, [&](Int i) { *to++ = i; });
+        for (Int i = run * step, at = start[run], end = start[run + 1]; at < end; ++i) {
+          result[at] = i;
+          at += holds(i) ? 1 : 0;
+        }
       },
       1);
   return result;
 }
 
-/// For a loop that is at list order[k]: asks for the lists that come a few steps later.
-inline void prefetch_list(const Array<Int>& start, const Array<Int>& items, const Array<Int>& order,
-                          std::size_t k) {
+/// For a loop that is at list order[k]: asks for the lists that come a few steps later. GCC
+/// drops a call that does nothing else, unless it is inlined first.
+[[gnu::always_inline]] inline void prefetch_list(const Array<Int>& start, const Array<Int>& items,
+                                                 std::span<const Int> order, std::size_t k) {
   constexpr std::size_t ahead = 8;
   __builtin_prefetch(&start[order[std::min(k + 2 * ahead, order.size() - 1)]]);
   __builtin_prefetch(items.data() + start[order[std::min(k + ahead, order.size() - 1)]]);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 
 #include "instantiate.hpp"
 
@@ -30,8 +29,9 @@ template <Scalar T, class Apply>
 Condition estimate_norm(Int columns, const Apply& apply) {
   constexpr int most_steps = 4;
   std::vector<T> v(columns);
+  constexpr std::uint32_t golden_fraction = 0x9E3779B9U;
   for (Int i = 0; i < columns; ++i)
-    v[i] = static_cast<Real<T>>(std::fmod((i + 1) * std::numbers::phi, 1.0) - 0.25);
+    v[i] = static_cast<Real<T>>((i + 1U) * golden_fraction * 0x1p-32 - 0.25);
   double size = one_norm(v);
   Condition best{0, 0};
   for (int step = 0; step < most_steps; ++step) {

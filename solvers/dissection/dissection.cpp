@@ -1,48 +1,64 @@
 // Nested dissection on one hierarchy. From the coarsest graph to the finest, every separator so far
 // is refined, and every leaf that has grown large enough is split. So the work is linear in the
 // graph, and all the parts of one depth can be handled at once. Minimum degree orders the leaves.
-#include <camd.h>
-
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <optional>
 #include <ranges>
 
+#include "dissection/leaf_order.hpp"
 #include "dissection/separator.hpp"
-#include "message.hpp"
 #include "ordering/orderings.hpp"
-#include "parallel.hpp"
 
 namespace carya::detail {
 namespace {
 
-/// Minimum degree orders a part with no more vertices than this in the finest level.
-constexpr Int leaf_size = 200;
 /// As deep as a label goes.
 constexpr int deepest = 30;
 
 /// The first separators are few, and decide most of the fill.
 constexpr Effort effort_at(int depth) {
-  if (depth < 5) return {.size = 100, .tries = 4, .passes = 6, .patience = 0.8};
-  if (depth < 8) return {.size = 100, .tries = 2, .passes = 4, .patience = 1};
-  return {.size = 100, .tries = 1, .passes = 2, .patience = 0.8};
+  return depth < 5 ? Effort{.size = 200, .tries = 4, .patience = 3}
+                   : Effort{.size = 100, .tries = 2, .patience = 2};
+}
+
+/// The rows of a part that is left to minimum degree. With up to a few thousand edges, that fills
+/// no more than dissection does, and is faster.
+double leaf_weight(const Level& finest) {
+  constexpr double edges_in_leaf = 9000;
+  constexpr double most_rows = 3000;
+  constexpr double least_vertices = 200;
+  const double vertices = std::max(finest.size(), 1);
+  const double edges = std::reduce(finest.degree.begin(), finest.degree.end(), 1);
+  const double rows = finest.members.start.back();
+  return std::max(std::min(edges_in_leaf * vertices / edges, most_rows),
+                  least_vertices * rows / vertices);
 }
 
 class Dissection {
  public:
-  explicit Dissection(const Graph& graph)
-      : hierarchy_(coarsen(graph, 2 * effort_at(0).size)),
-        label_(filled(finest().size(), root_label)),
-        candidates_(finest().size()),
+  /// `levels` starts with the finest. There are no separators from `depths` on.
+  Dissection(std::span<const Level> levels, int depths)
+      : finest_(levels.front()),
+        label_(finest_.size()),
+        gain_(finest_.size()),
+        leaf_weight_(leaf_weight(finest_)),
         by_depth_{{&root_}} {
-    root_.vertices.resize(hierarchy_.levels.back().size());
+    root_.vertices.resize(levels.back().size());
     std::iota(root_.vertices.begin(), root_.vertices.end(), 0);
-    root_.weight = graph.size() - static_cast<Int>(hierarchy_.dense.size());
-    leaf_weight_ = Index{leaf_size} * root_.weight / std::max(finest().size(), 1);
-    for (const Level& level : std::views::reverse(hierarchy_.levels)) {
-      separate(level);
-      if (&level != &finest()) project(level);
+    std::fill_n(label_.begin(), levels.back().size(), root_label);
+    root_.weight = finest_.members.start.back();
+    for (const Level& level : std::views::reverse(levels)) {
+      separate(level, 0, depths);
+      if (&level != &finest_) project(level);
     }
   }
+
+  /// Goes on from the depth at which it stopped, in the finest level alone.
+  void deepen(int from) { separate(finest_, from, deepest); }
+
+  [[nodiscard]] const Part& root() const { return root_; }
 
   /// Each part comes after its two sides.
   Permutation order() {
@@ -54,51 +70,52 @@ class Dissection {
       placed.emplace_back(part->side[1].get(), first + part->side[0]->weight);
     }
     Permutation order(root_.weight);
-    const auto make_local = [&] { return std::vector<Int>(finest().size(), -1); };
-    for_runs_with(
-        std::ssize(placed), 4, make_local, [&](std::vector<Int>& local, Index first, Index end) {
-          for (const auto& [part, start] : std::span(placed).subspan(first, end - first)) {
-            if (part->is_leaf()) order_leaf(part->vertices, local);
-            auto to = order.begin() + start +
-                      (part->is_leaf() ? 0 : part->side[0]->weight + part->side[1]->weight);
-            for (const Int v : part->vertices)
-              to = std::ranges::copy(finest().members.neighbours(v), to).out;
-          }
-        });
-    order.insert(order.end(), hierarchy_.dense.begin(), hierarchy_.dense.end());
+    const auto place = [&](LeafOrder& leaves, Index p) {
+      const auto [part, start] = placed[p];
+      if (part->is_leaf()) leaves.order(finest_, part->vertices);
+      auto to = order.begin() + start +
+                (part->is_leaf() ? 0 : part->side[0]->weight + part->side[1]->weight);
+      for (const Int v : part->vertices)
+        to = std::ranges::copy(finest_.members.neighbours(v), to).out;
+    };
+    for_each_with<LeafOrder>(std::ssize(placed), place, step_for(finest_, placed.size()));
     return order;
   }
 
  private:
-  [[nodiscard]] const Level& finest() const { return hierarchy_.levels.front(); }
+  /// How many of that many parts a thread takes at once.
+  static Index step_for(const Level& level, std::size_t parts) {
+    return static_cast<Index>(level.start.back() < light_step ? parts : 1 + parts / 256);
+  }
 
-  void separate(const Level& level) {
-    for (int depth = 0; depth < std::ssize(by_depth_); ++depth) {
-      const std::vector<Part*> parts = std::move(by_depth_[depth]);
-      const auto make = [&] { return Separator(level, label_, candidates_); };
-      const Index step =
-          level.start.back() < light_step ? std::ssize(parts) : 1 + std::ssize(parts) / 256;
-      for_runs_with(
-          std::ssize(parts), step, make, [&](Separator& separator, Index first, Index end) {
-            for (Part* part : std::span(parts).subspan(first, end - first)) {
-              separator.tidy(*part);
-              const Effort effort = effort_at(depth);
-              const bool is_due = std::ssize(part->vertices) >= effort.size || &level == &finest();
-              if (!part->is_leaf()) {
-                separator.refine(*part, effort);
-              } else if (is_due && part->vertices.size() > 2 && part->weight > leaf_weight_ &&
-                         depth < deepest) {
-                separator.split(*part, effort);
-              }
-            }
-          });
+  void separate(const Level& level, int from, int depths) {
+    for (int depth = from; depth < std::min<Index>(depths, std::ssize(by_depth_)); ++depth) {
+      const std::vector<Part*>& parts = by_depth_[depth];
+      const Effort effort = effort_at(depth);
+      const auto make = [&] { return Separator(level, label_, gain_); };
+      const auto work = [&](Separator& separator, Index first, Index end) {
+        for (Part* part : std::span(parts).subspan(first, end - first)) {
+          separator.tidy(*part);
+          const bool is_due = std::ssize(part->vertices) >= effort.size || &level == &finest_;
+          if (!part->is_leaf()) {
+            separator.refine(*part, effort);
+          } else if (is_due && part->vertices.size() > 2 && part->weight > leaf_weight_) {
+            separator.split(*part, effort);
+          }
+        }
+      };
+      for_runs_with(std::ssize(parts), step_for(level, parts.size()), make, work);
       std::vector<Part*> below;
       for (const Part* part : parts) {
         if (!part->is_leaf()) below.insert(below.end(), {part->side[0].get(), part->side[1].get()});
       }
-      by_depth_[depth] = parts;
-      if (!below.empty() && depth + 1 == std::ssize(by_depth_)) by_depth_.emplace_back();
-      if (!below.empty()) by_depth_[depth + 1] = std::move(below);
+      if (below.empty()) return;
+      by_depth_.resize(std::max<Index>(std::ssize(by_depth_), depth + 2));
+      by_depth_[depth + 1] = std::move(below);
+    }
+    if (depths < std::ssize(by_depth_)) {
+      const Separator separator(level, label_, gain_);
+      for (Part* leaf : by_depth_[depths]) separator.tidy(*leaf);
     }
   }
 
@@ -106,60 +123,64 @@ class Dissection {
   void project(const Level& level) {
     std::vector<Part*> parts;
     for (const auto& some : by_depth_) parts.insert(parts.end(), some.begin(), some.end());
-    for_each_index(
-        std::ssize(parts),
-        [&](Index p) {
-          std::vector<Int> members;
-          members.reserve(2 * parts[p]->vertices.size());
-          for (const Int v : parts[p]->vertices)
-            std::ranges::copy(level.members.neighbours(v), std::back_inserter(members));
-          for (const Int v : members) label_[v] = parts[p]->label;
-          parts[p]->vertices = std::move(members);
-        },
-        32);
+    const auto expand = [&](Index p) {
+      std::vector<Int> members;
+      members.reserve(2 * parts[p]->vertices.size());
+      for (const Int v : parts[p]->vertices)
+        std::ranges::copy(level.members.neighbours(v), std::back_inserter(members));
+      for (const Int v : members) label_[v] = parts[p]->label;
+      parts[p]->vertices = std::move(members);
+    };
+    for_each_index(std::ssize(parts), expand, step_for(level, parts.size()));
   }
 
-  /// Minimum degree, counting the neighbours in the separators around the leaf, which come later.
-  void order_leaf(std::vector<Int>& vertices, std::vector<Int>& local) const {
-    const auto own = static_cast<Int>(vertices.size());
-    if (own < 3) return;
-    for (Int k = 0; k < own; ++k) local[vertices[k]] = k;
-    Graph graph{{0}, {}};
-    for (Int k = 0; k < own; ++k) {
-      for (const auto [w, weight] : finest().edges(vertices[k])) {
-        if (local[w] < 0) {
-          local[w] = static_cast<Int>(vertices.size());
-          vertices.push_back(w);
-        }
-        if (local[w] > k) graph.adjacent.push_back(local[w]);  // CAMD adds the transpose.
-      }
-      std::sort(graph.adjacent.begin() + graph.start.back(), graph.adjacent.end());
-      graph.start.push_back(static_cast<Int>(graph.adjacent.size()));
-    }
-    for (const Int v : vertices) local[v] = -1;
-    graph.start.resize(vertices.size() + 1, graph.start.back());
-    graph.adjacent.push_back(0);  // So that the array exists.
-    std::vector<Int> is_later(vertices.size(), 1);
-    std::fill_n(is_later.begin(), own, 0);
-    Permutation order(vertices.size());
-    const int status = camd_order(graph.size(), graph.start.data(), graph.adjacent.data(),
-                                  order.data(), nullptr, nullptr, is_later.data());
-    if (status != CAMD_OK) fail<OutOfMemory>("the CAMD ordering failed with status ", status);
-    std::erase_if(order, [&](Int k) { return k >= own; });
-    for (Int& k : order) k = vertices[k];
-    vertices.assign(order.begin(), order.end());
-  }
-
-  Hierarchy hierarchy_;
+  const Level& finest_;
   Array<Label> label_;
-  Array<Candidate> candidates_;
+  Array<Int> gain_;
   Part root_;
-  Index leaf_weight_ = 0;
+  double leaf_weight_;
   std::vector<std::vector<Part*>> by_depth_;
 };
 
+/// Judged by a sample of the vertices.
+bool has_few_triangles(const Level& level) {
+  constexpr Int samples = 200;
+  int on_triangles = 0;
+  for (Int k = 0; k < samples && level.size() > 0; ++k) {
+    const auto edges = level.edges(static_cast<Int>(scramble(k) % level.size()));
+    if (edges.empty()) continue;
+    const auto shared = std::ranges::find_first_of(edges, level.edges(edges[k % edges.size()].to),
+                                                   {}, &Level::Edge::to, &Level::Edge::to);
+    on_triangles += shared != edges.end() ? 1 : 0;
+  }
+  return on_triangles < samples / 10;
+}
+
+/// In a graph without triangles, such as a 5- or 7-point stencil, the thinnest separators run
+/// diagonally, and coarsening hides them. There the finest level alone competes for the first
+/// separator, and if it holds its own it finds the others too.
+Permutation dissect(std::span<const Level> levels) {
+  if (has_few_triangles(levels.front())) {
+    constexpr double leeway = 1.05;
+    std::array<std::optional<Dissection>, 2> trials;
+    for_each_index(2, [&](int k) { trials[k].emplace(k == 0 ? levels.first(1) : levels, 1); }, 1);
+    auto& [fine, coarse] = trials;
+    if (!fine->root().vertices.empty() &&
+        cost_of(fine->root()) < leeway * cost_of(coarse->root())) {
+      fine->deepen(1);
+      return fine->order();
+    }
+  }
+  return Dissection(levels, deepest).order();
+}
+
 }  // namespace
 
-Permutation nested_dissection(const Graph& graph) { return Dissection(graph).order(); }
+Permutation nested_dissection(const Graph& graph) {
+  const Hierarchy hierarchy = coarsen(graph, 2 * effort_at(0).size);
+  Permutation order = dissect(hierarchy.levels);
+  order.insert(order.end(), hierarchy.dense.begin(), hierarchy.dense.end());
+  return order;
+}
 
 }  // namespace carya::detail

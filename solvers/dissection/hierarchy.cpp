@@ -1,14 +1,15 @@
 #include "dissection/hierarchy.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "parallel.hpp"
 
 namespace carya::detail {
 namespace {
 
-/// The graph of the groups. `visit_edges(v, f)` calls f(neighbour, weight); a vertex in no group is
-/// left out.
+/// The graph of the groups. `visit_edges(group, member, f)` calls f(neighbour, weight); a vertex in
+/// no group is left out.
 template <class Weight, class Degree, class Edges>
 Level contract(Graph members, Int fine_size, const Weight& weight_of, const Degree& degree_of,
                const Edges& visit_edges) {
@@ -35,11 +36,17 @@ Level contract(Graph members, Int fine_size, const Weight& weight_of, const Degr
       const Int start = level.start[g];
       Int next = start;
       for (const Int v : level.members.neighbours(g)) {
-        visit_edges(v, [&](Int w, Int weight) {
+        visit_edges(g, v, [&](Int w, Int weight) {
           const Int to = group[w];
-          if (to < 0 || to == g) return;
-          if (place[to] < start || place[to] >= next) edge[place[to] = next++] = {to, 0};
-          edge[place[to]].weight += weight;
+          if (to < 0) return;
+          // Without a branch, which could not be predicted. A loop is written, but not kept.
+          const bool is_new =
+              static_cast<unsigned>(place[to] - start) >= static_cast<unsigned>(next - start);
+          const Int at = is_new ? next : place[to];
+          edge[next] = {to, 0};
+          edge[at].weight += weight;
+          place[to] = to == g ? -1 : at;
+          next += static_cast<Int>(is_new & (to != g));
         });
       }
       level.degree[g] = next - start;
@@ -55,35 +62,39 @@ Array<Int> find_twins(const Graph& graph) {
     signature[v] = scramble(v);
     for (const Int w : graph.neighbours(v)) signature[v] += scramble(w);
   });
-  Array<Int> twin(graph.size());
   // Equal signatures almost always mean twins. If not, the two only stay together in the order.
-  for_each_index(graph.size(), [&](Int v) {
-    const auto others = graph.neighbours(v);
-    const auto found =
-        std::ranges::find_if(others, [&](Int w) { return w > v || signature[w] == signature[v]; });
-    twin[v] = found != others.end() && *found < v ? *found : v;
+  const Array<Int> lesser = tabulate(
+      graph.size(),
+      [&](Int v) {
+        const auto others = graph.neighbours(v);
+        const auto found = std::ranges::find_if(
+            others, [&](Int w) { return w > v || signature[w] == signature[v]; });
+        return found != others.end() && *found < v ? *found : v;
+      },
+      light_step);
+  return tabulate(graph.size(), [&](Int v) {
+    while (lesser[v] != v) v = lesser[v];
+    return v;
   });
-  for (Int& t : twin) t = twin[t];
-  return twin;
 }
 
-/// The leading twins, breadth first. Others are marked as seen from the start.
-Array<Int> breadth_first(const Graph& graph, std::vector<bool> is_seen) {
-  Array<Int> order;
-  order.reserve(graph.size());
+/// The vertices that are not seen at the start, breadth first.
+Array<Int> breadth_first(const Graph& graph, Array<char> is_seen) {
+  Array<Int> order(graph.size() + 1);
+  std::size_t tail = 0;
+  // Without a branch, which could not be predicted.
+  const auto reach = [&](Int v) {
+    order[tail] = v;
+    tail += std::exchange(is_seen[v], 1) ^ 1;
+  };
   for (Int seed = 0; seed < graph.size(); ++seed) {
-    if (is_seen[seed]) continue;
-    is_seen[seed] = true;
-    order.push_back(seed);
-    for (std::size_t head = order.size() - 1; head < order.size(); ++head) {
-      prefetch_list(graph.start, graph.adjacent, order, head);
-      for (const Int w : graph.neighbours(order[head])) {
-        if (is_seen[w]) continue;
-        is_seen[w] = true;
-        order.push_back(w);
-      }
+    std::size_t head = tail;
+    for (reach(seed); head < tail; ++head) {
+      prefetch_list(graph.start, graph.adjacent, {order.data(), tail}, head);
+      for (const Int w : graph.neighbours(order[head])) reach(w);
     }
   }
+  order.resize(tail);
   return order;
 }
 
@@ -91,29 +102,25 @@ Level first_level(const Graph& graph, Array<Int>& dense) {
   const Int n = graph.size();
   const double most_neighbours = dense_row_length(n);
   const Array<Int> twin = find_twins(graph);
-  std::vector<bool> is_skipped(n);
-  Array<Int> copies(n, 0);
+  const auto is_dense = [&](Int v) { return graph.degree(twin[v]) > most_neighbours; };
 
-  for (Int v = 0; v < n; ++v) {
-    const bool is_dense = graph.degree(twin[v]) > most_neighbours;
-    is_dense ? dense.push_back(v) : void(++copies[twin[v]]);
-    is_skipped[v] = is_dense || twin[v] != v;
-  }
-  const Array<Int> leaders = breadth_first(graph, std::move(is_skipped));
-
-  Graph members{
-      starts_of(static_cast<Int>(leaders.size()), [&](Int g) { return copies[leaders[g]]; }), {}};
-  members.adjacent.resize(members.start.back());
-  Array<Int> next(n, -1);
-  for_each_index(members.size(), [&](Int g) { next[leaders[g]] = members.start[g]; });
-  for (Int v = 0; v < n; ++v) {
-    if (next[twin[v]] >= 0) members.adjacent[next[twin[v]]++] = v;
-  }
+  dense = indices_where(n, is_dense);
+  const Array<Int> leaders = breadth_first(
+      graph, tabulate(n, [&](Int v) -> char { return twin[v] != v || is_dense(v) ? 1 : 0; }));
+  const auto groups = static_cast<Int>(leaders.size());
+  Array<Int> group(n);
+  for_each_index(groups, [&](Int g) { group[leaders[g]] = g; }, 8 * light_step);
+  Graph members = groups == n ? Graph{identity(n + 1), leaders}
+                              : items_by_key(n, n, groups, [&](Int v, const auto& take) {
+                                  if (!is_dense(v)) take(group[twin[v]]);
+                                });
   return contract(
       std::move(members), n, [](Int) { return 1; },
       [&](Int v) { return twin[v] == v ? graph.degree(v) : 0; },
-      [&](Int v, const auto& take) {
+
+      [&](Int g, Int v, const auto& take) {
         if (twin[v] != v) return;
+        prefetch_list(graph.start, graph.adjacent, leaders, g);
         for (const Int w : graph.neighbours(v)) take(w, 1);
       });
 }
@@ -133,22 +140,26 @@ Int shuffled(Int k, Int size) {
 /// Pairs the vertices [first, end) among themselves, each with the free neighbour that it is most
 /// strongly joined to. Those left over pair up if they hang on the same neighbour, as in a star.
 void match_run(const Level& level, Int first, Int end, Int most_weight, Array<Int>& partner) {
+  std::fill(partner.begin() + first, partner.begin() + end, -1);
   std::vector<std::pair<Int, Int>> lonely;
   for (Int k = first; k < end; ++k) {
     const Int v = first + shuffled(k - first, end - first);
     if (partner[v] >= 0) continue;
-    Int best = v;
-    float strongest = 0;
+    // The greatest of the strengths, each with its neighbour in the low bits, takes no branch.
+    std::uint64_t strongest = v;
+    const Int room = most_weight - level.weight[v];
+    const std::uint32_t seed = scramble(v + level.size());
     for (const auto [w, weight] : level.edges(v)) {
-      if (w < first || w >= end || partner[w] >= 0 ||
-          level.weight[v] + level.weight[w] > most_weight)
-        continue;
-      const float jitter =
-          1 + static_cast<float>(scramble(v + w * 31 + level.size()) >> 24U) / 2048;
-      const float strength =
-          jitter * static_cast<float>(weight) / static_cast<float>(level.weight[w]);
-      if (strength > strongest) std::tie(best, strongest) = std::pair(w, strength);
+      if (w < first || w >= end) continue;
+      const float strength = static_cast<float>(weight) / static_cast<float>(level.weight[w]);
+      const std::uint32_t jitter = (seed ^ w) * 0x9E3779B1U >> 12U;
+      const std::uint64_t is_free =
+          static_cast<int>(partner[w] < 0) & static_cast<int>(level.weight[w] <= room);
+      const std::uint64_t key =
+          std::uint64_t{std::bit_cast<std::uint32_t>(strength) + jitter} << 32U | w;
+      strongest = std::max(strongest, key & -is_free);
     }
+    const auto best = static_cast<Int>(strongest);
     partner[v] = best;
     partner[best] = v;
     if (best == v && level.degree[v] <= 2 && 2 * level.weight[v] <= most_weight) {
@@ -167,25 +178,27 @@ void match_run(const Level& level, Int first, Int end, Int most_weight, Array<In
 Level next_level(const Level& fine, Int most_weight) {
   constexpr Index runs = 16;
   const Int n = fine.size();
-  Array<Int> partner(n, -1);
-  for_runs_with(
-      n, std::max(4 * light_step, n / runs + 1), [] { return 0; },
-      [&](int, Index first, Index end) {
-        match_run(fine, static_cast<Int>(first), static_cast<Int>(end), most_weight, partner);
-      });
-  Graph members{{0}, {}};
-  members.start.reserve(n + 1);
-  members.adjacent.reserve(n);
-  for (Int v = 0; v < n; ++v) {
-    if (partner[v] < v) continue;
-    members.adjacent.push_back(v);
-    if (partner[v] != v) members.adjacent.push_back(partner[v]);
-    members.start.push_back(static_cast<Int>(members.adjacent.size()));
-  }
+  Array<Int> partner(n);
+  for_runs(n, std::max(2 * light_step, n / runs + 1), [&](Index first, Index end) {
+    match_run(fine, static_cast<Int>(first), static_cast<Int>(end), most_weight, partner);
+  });
+  const Array<Int> leaders = indices_where(n, [&](Int v) { return partner[v] >= v; });
+  const auto groups = static_cast<Int>(leaders.size());
+  Graph members{
+      starts_of(
+          groups, [&](Int g) { return partner[leaders[g]] == leaders[g] ? 1 : 2; }, 8 * light_step),
+      Array<Int>(n)};
+  for_each_index(
+      groups,
+      [&](Int g) {
+        members.adjacent[members.start[g]] = leaders[g];
+        members.adjacent[members.start[g + 1] - 1] = partner[leaders[g]];
+      },
+      8 * light_step);
   return contract(
       std::move(members), n, [&](Int v) { return fine.weight[v]; },
       [&](Int v) { return fine.degree[v]; },
-      [&](Int v, const auto& take) {
+      [&](Int /*g*/, Int v, const auto& take) {
         for (const auto [w, weight] : fine.edges(v)) take(w, weight);
       });
 }

@@ -15,6 +15,31 @@ Label common_ancestor(Label a, Label b) {
   return a;
 }
 
+/// The labels of one side of a separator.
+class Side {
+ public:
+  Side(Label separator, int side)
+      : least_((side == 0 ? separator - reach(separator) : separator) + 1),
+        count_(reach(separator) - 1) {}
+
+  [[nodiscard]] bool holds(Label label) const { return label - least_ < count_; }
+
+ private:
+  Label least_;
+  Label count_;
+};
+
+constexpr double worst = std::numeric_limits<double>::max();
+
+/// The separator's weight over the product of the sides', and far more if one side is too heavy.
+double cost(const std::array<Int, 3>& weights) {
+  constexpr double heaviest_share = 0.75;
+  const double a = weights[0];
+  const double b = weights[1];
+  const double excess = std::max(a, b) / (a + b) - heaviest_share;
+  return a * b == 0 ? worst : (weights[2] + 0.1) / (a * b) + std::max(excess, 0.0);
+}
+
 /// Adds a weight to each part from below `top` down to `label`, and returns the last.
 Part& add_weight(Part& top, Label label, Int weight) {
   Part* part = &top;
@@ -22,25 +47,24 @@ Part& add_weight(Part& top, Label label, Int weight) {
     part = part->side[label > part->label ? 1 : 0].get();
     part->weight += weight;
   }
+  part->is_tidy = false;
   return *part;
 }
 
 }  // namespace
 
 void Separator::tidy(Part& part) const {
+  if (std::exchange(part.is_tidy, true)) return;
   std::erase_if(part.vertices, [&](Int v) { return label_[v] != part.label; });
-  std::ranges::sort(part.vertices);
-  part.vertices.erase(std::ranges::unique(part.vertices).begin(), part.vertices.end());
+  for (const Int v : part.vertices) gain_[v] = 0;
+  std::erase_if(part.vertices, [&](Int v) { return gain_[v]++ > 0; });
 }
 
-/// The separator's weight over the product of the sides', and far more if one side is too heavy.
-double Separator::cost() const {
-  constexpr double heaviest_share = 0.7;
-  const double a = weight_[0];
-  const double b = weight_[1];
-  const double excess = std::max(a, b) / (a + b) - heaviest_share;
-  return a * b == 0 ? std::numeric_limits<double>::max()
-                    : (weight_[in_separator] + 0.1) / (a * b) + std::max(excess, 0.0);
+double cost_of(const Part& part) { return part.is_leaf() ? worst : cost(part.weights()); }
+
+Int* Separator::scratch(std::size_t size) {
+  if (scratch_.size() < size) scratch_ = Array<Int>(std::max(size, 2 * scratch_.size()));
+  return scratch_.data();
 }
 
 void Separator::relabel(Int v, Label label) {
@@ -49,147 +73,134 @@ void Separator::relabel(Int v, Label label) {
   weight_[side_of(v)] += level_.weight[v];
 }
 
-void Separator::enqueue(Int v, Int pull) {
-  candidates_[v] = {pull, static_cast<Int>(heap_.size())};
-  heap_.emplace_back();
-  raise(v);
-}
-
-/// The greatest gain comes first, and among equals the latest, which keeps a run of moves together.
-void Separator::raise(Int v) {
-  const auto gain =
-      static_cast<std::uint32_t>(level_.weight[v] - candidates_[v].pull) ^ 0x80000000U;
-  const std::uint64_t key = std::uint64_t{gain} << 32U | ++clock_;
-  Int at = candidates_[v].position;
-  for (; at > 0 && heap_[(at - 1) / 2].first < key; at = (at - 1) / 2) {
-    heap_[at] = heap_[(at - 1) / 2];
-    candidates_[heap_[at].second].position = at;
+/// Also calls visit(w, label) for each neighbour.
+template <class Visit>
+Int Separator::gain_of(Int v, int pulled_side, const Visit& visit) const {
+  const Side side(own_, pulled_side);
+  Int gain = level_.weight[v];
+  for (const auto [w, weight] : level_.edges(v)) {
+    const Label label = label_[w];
+    gain -= level_.weight[w] * static_cast<Int>(side.holds(label));
+    visit(w, label);
   }
-  heap_[at] = {key, v};
-  candidates_[v].position = at;
-}
-
-Int Separator::dequeue() {
-  const Int top = heap_.front().second;
-  const auto last = heap_.back();
-  const auto size = static_cast<Int>(heap_.size()) - 1;
-  Int at = 0;
-  for (Int child = 1; child < size; child = 2 * at + 1) {
-    child += heap_[child + 1].first > heap_[child].first && child + 1 < size ? 1 : 0;
-    if (heap_[child].first < last.first) break;
-    heap_[at] = heap_[child];
-    candidates_[heap_[at].second].position = at;
-    at = child;
-  }
-  heap_[at] = last;
-  candidates_[last.second].position = at;
-  heap_.pop_back();
-  return top;
+  return gain;
 }
 
 void Separator::enter_separator(Int v, int from) {
+  const Int weight = level_.weight[v];
   log_.push_back({v, label_[v]});
-  relabel(v, own_);
+  label_[v] = own_;
+  weight_[from] -= weight;
+  weight_[in_separator] += weight;
   separator_.push_back(v);
-  Int pull = 0;
-  for (const auto [w, weight] : level_.edges(v)) {
-    pull += is_on(w, from) ? level_.weight[w] : 0;
-    if (label_[w] != own_) continue;
-    candidates_[w].pull -= level_.weight[v];
-    raise(w);
-  }
-  enqueue(v, pull);
+  // The neighbours in the separator are listed without a branch, which could not be predicted.
+  Int* const first = scratch(level_.degree[v] + 1);
+  Int* last = first;
+  const Int gain = gain_of(v, from, [&](Int w, Label label) {
+    *last = w;
+    last += label == own_ ? 1 : 0;
+  });
+  for (const Int w : std::span(first, last)) queue_.push(w, gain_[w] += weight);
+  queue_.push(v, gain_[v] = gain);
 }
 
 /// Fiduccia and Mattheyses's climb, towards one side only: a vertex leaves the separator for that
 /// side, and pulls its neighbours on the other side in. The best state met is kept.
 void Separator::pass(int to, double patience_per_vertex) {
-  constexpr Index most_patience = 2000;
+  constexpr Index most_patience = 3000;
+  constexpr double hopeless = 1.3;  // Times the best cost so far.
   const Index patience = std::min(
       most_patience,
       2 + static_cast<Index>(patience_per_vertex * static_cast<double>(separator_.size())));
-  heap_.clear();
-  clock_ = 0;
-  for (const Int v : separator_) {
-    Int pull = 0;
-    for (const auto [w, weight] : level_.edges(v)) pull += is_on(w, 1 - to) ? level_.weight[w] : 0;
-    enqueue(v, pull);
-  }
+  queue_.reset(weight_[in_separator] / std::max(static_cast<Int>(separator_.size()), 1));
+  for (const Int v : separator_) queue_.push(v, gain_[v] = gain_of(v, 1 - to, [](Int, Label) {}));
+  const Side other(own_, 1 - to);
   std::size_t kept = log_.size();
-  double best = cost();
-  for (Index fruitless = 0; !heap_.empty() && fruitless < patience;) {
-    const Int v = dequeue();
+  double best = cost(weight_);
+  for (Index fruitless = 0; !queue_.empty() && fruitless < patience;) {
+    const Int v = queue_.pop();
+    if (label_[v] != own_) continue;
     log_.push_back({v, own_});
-    relabel(v, child_label(own_, to));
-    for (const auto [w, weight] : level_.edges(v)) {
-      if (is_on(w, 1 - to)) enter_separator(w, 1 - to);
+    label_[v] = child_label(own_, to);
+    weight_[in_separator] -= level_.weight[v];
+    weight_[to] += level_.weight[v];
+    if (gain_[v] < level_.weight[v]) {
+      for (const auto [w, weight] : level_.edges(v)) {
+        if (other.holds(label_[w])) enter_separator(w, 1 - to);
+      }
     }
-    const double now = cost();
+    const double now = cost(weight_);
     ++fruitless;
     if (now < best) std::tie(best, kept, fruitless) = std::tuple(now, log_.size(), 0);
-    if (now > 1.5 * best) break;
+    if (now > hopeless * best) break;
   }
   for (; log_.size() > kept; log_.pop_back()) relabel(log_.back().vertex, log_.back().old_label);
   std::erase_if(separator_, [&](Int v) { return label_[v] != own_; });
 }
 
+/// More passes gain little, as the next level has two more.
 void Separator::improve(const Effort& effort) {
-  constexpr double least_gain = 0.002;
-  int to = weight_[0] < weight_[1] ? 0 : 1;
-  for (int passes = 0, failures = 0; passes < effort.passes && failures < 2;
-       ++passes, to = 1 - to) {
-    const double before = cost();
-    pass(to, effort.patience);
-    failures = cost() < (1 - least_gain) * before ? 0 : failures + 1;
-  }
+  const int lighter = weight_[0] < weight_[1] ? 0 : 1;
+  pass(lighter, effort.patience);
+  pass(1 - lighter, effort.patience);
 }
 
 /// Side 0 grows breadth first, with the separator as its queue, until it is the heavier.
 void Separator::grow(const Part& part, Int seed) {
-  for (const Int v : part.vertices) label_[v] = child_label(own_, 1);
-  weight_ = {0, part.weight, 0};
-  separator_.assign(1, seed);
-  relabel(seed, own_);
-  auto unreached = part.vertices.begin();
-  std::size_t head = 0;
-  for (; weight_[0] < weight_[1]; ++head) {
-    if (head == separator_.size()) {
-      unreached =
-          std::find_if(unreached, part.vertices.end(), [&](Int v) { return side_of(v) == 1; });
-      relabel(separator_.emplace_back(*unreached), own_);
-    }
-    relabel(separator_[head], child_label(own_, 0));
-    for (const auto [w, weight] : level_.edges(separator_[head])) {
-      if (is_on(w, 1)) relabel(separator_.emplace_back(w), own_);
-    }
+  const Label own = own_;
+  const Label unreached = child_label(own, 1);
+  for (const Int v : part.vertices) label_[v] = unreached;
+  Int* head = scratch(part.vertices.size());
+  Int* tail = head;
+  Int reached = 0;
+  const auto reach = [&](Int v) {
+    if (label_[v] != unreached) return;
+    label_[v] = own;
+    reached += level_.weight[v];
+    *tail++ = v;
+  };
+  Int grown = 0;
+  auto next_seed = part.vertices.begin();
+  for (reach(seed); grown < part.weight - reached; ++head) {
+    while (head == tail) reach(*next_seed++);
+    label_[*head] = child_label(own, 0);
+    grown += level_.weight[*head];
+    for (const auto [w, weight] : level_.edges(*head)) reach(w);
   }
-  separator_.erase(separator_.begin(), separator_.begin() + static_cast<Index>(head));
+  weight_ = {grown, part.weight - reached, reached - grown};
+  separator_.assign(head, tail);
 }
 
 void Separator::split(Part& part, const Effort& effort) {
   own_ = part.label;
-  double best = std::numeric_limits<double>::max();
-  std::vector<Label> best_labels(part.vertices.size(), own_);
+  double best = worst;
+  Array<Label> best_labels(part.vertices.size());
+  std::array<Int, 3> best_weights{};
   for (int attempt = 0; attempt < effort.tries; ++attempt) {
-    // Every other search starts where the one before ended, which is far out.
-    const bool is_fresh = attempt % 2 == 0 || separator_.empty();
-    grow(part, is_fresh ? part.vertices[scramble(own_ + attempt) % part.vertices.size()]
-                        : separator_.back());
+    // The numbering is breadth first, so a part's last and first vertex are far out, and so is the
+    // end of each search.
+    const Int end = attempt < 2 ? part.vertices.back() : part.vertices.front();
+    grow(part, attempt % 2 == 0 || separator_.empty() ? end : separator_.back());
     improve(effort);
     log_.clear();
-    if (cost() >= best) continue;
-    best = cost();
+    if (cost(weight_) >= best) continue;
+    best = cost(weight_);
+    best_weights = weight_;
     std::ranges::transform(part.vertices, best_labels.begin(), [&](Int v) { return label_[v]; });
   }
-  if (best < std::numeric_limits<double>::max()) {
-    for (const int s : {0, 1}) part.side[s] = std::make_unique<Part>(Part{child_label(own_, s)});
+  if (best == worst) {
+    for (const Int v : part.vertices) label_[v] = own_;
+    return;
   }
-  for (std::size_t k = 0; k < best_labels.size(); ++k) {
-    const Int v = part.vertices[k];
-    label_[v] = best_labels[k];
-    if (label_[v] != own_) add_weight(part, label_[v], level_.weight[v]).vertices.push_back(v);
+  for (const int s : {0, 1}) {
+    part.side[s] = std::make_unique<Part>(Part{child_label(own_, s), best_weights[s]});
+    part.side[s]->vertices.reserve(std::min<std::size_t>(best_weights[s], best_labels.size()));
   }
-  tidy(part);
+  const std::array lists{&part.side[0]->vertices, &part.side[1]->vertices, &part.vertices};
+  for (auto label = best_labels.begin(); const Int v : std::exchange(part.vertices, {})) {
+    label_[v] = *label++;
+    lists[side_of(v)]->push_back(v);
+  }
 }
 
 /// The deepest part below `top` that has each neighbour of v above it or below it.
@@ -211,8 +222,7 @@ Label Separator::resting_place(Int v, const Part& top) const {
 
 void Separator::refine(Part& part, const Effort& effort) {
   own_ = part.label;
-  weight_ = {part.side[0]->weight, part.side[1]->weight,
-             part.weight - part.side[0]->weight - part.side[1]->weight};
+  weight_ = part.weights();
   separator_ = part.vertices;
   log_.clear();
   improve(effort);
@@ -220,9 +230,9 @@ void Separator::refine(Part& part, const Effort& effort) {
 
   // The first change of a vertex has the part that it came from. One that ends on a side is in that
   // side's top separator for now, which is valid, and sinks as far as its neighbours allow.
-  for (const Change& change : log_) candidates_[change.vertex].pull = 0;
+  for (const Change& change : log_) gain_[change.vertex] = 0;
   for (const auto [v, old_label] : log_) {
-    if (candidates_[v].pull++ > 0) continue;
+    if (gain_[v]++ > 0) continue;
     add_weight(part, old_label, -level_.weight[v]);
     if (label_[v] == own_) continue;
     label_[v] = resting_place(v, *part.side[side_of(v)]);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "dissection/gain_queue.hpp"
 #include "dissection/hierarchy.hpp"
 
 namespace carya::detail {
@@ -26,31 +27,33 @@ struct Part {
   /// The vertices with this label. Until it is tidied, also repeats and those that have left.
   std::vector<Int> vertices{};
   std::array<std::unique_ptr<Part>, 2> side{};
+  bool is_tidy = true;
 
   [[nodiscard]] bool is_leaf() const { return !side[0]; }
+  /// Of the two sides, and of the separator.
+  [[nodiscard]] std::array<Int, 3> weights() const {
+    return {side[0]->weight, side[1]->weight, weight - side[0]->weight - side[1]->weight};
+  }
 };
+
+/// What a part's separator is judged by; the less the better.
+double cost_of(const Part& part);
 
 /// How hard to search.
 struct Effort {
-  int size;         ///< A leaf is split at the first level where it has this many vertices.
-  int tries;        ///< First separators to choose from.
-  int passes;       ///< At most, at each level.
-  double patience;  ///< Moves without a gain before a pass ends, for each vertex of the separator.
-};
+  int size;   ///< A leaf is split at the first level where it has this many vertices.
+  int tries;  ///< First separators to choose from.
 
-/// What a separator knows of one of its vertices.
-struct Candidate {
-  Int pull;      ///< The weight that the vertex would pull in by leaving the separator.
-  Int position;  ///< In the heap.
+  double patience;  ///< Moves without a gain before a pass ends, for each vertex of the separator.
 };
 
 /// Works on one part at a time. Parts in different subtrees may be worked on at once, since no edge
 /// joins them.
 class Separator {
  public:
-  /// `candidates` is scratch, with one entry for each vertex, and may be shared as `label` is.
-  Separator(const Level& level, std::span<Label> label, std::span<Candidate> candidates)
-      : level_(level), label_(label), candidates_(candidates) {}
+  /// `gain` is scratch, with one entry for each vertex, and may be shared as `label` is.
+  Separator(const Level& level, std::span<Label> label, std::span<Int> gain)
+      : level_(level), label_(label), gain_(gain) {}
 
   void tidy(Part& part) const;
   /// Gives a leaf the best of a few separators. It stays a leaf if none has two sides.
@@ -71,31 +74,26 @@ class Separator {
     return label_[v] == own_ ? in_separator : (label_[v] > own_ ? 1 : 0);
   }
 
-  /// For any vertex.
-  [[nodiscard]] bool is_on(Int v, int side) const {
-    return label_[v] - (side == 0 ? own_ - reach(own_) : own_) - 1 < reach(own_) - 1;
-  }
-
-  [[nodiscard]] double cost() const;
+  Int* scratch(std::size_t size);
   void relabel(Int v, Label label);
   void grow(const Part& part, Int seed);
   void improve(const Effort& effort);
   void pass(int to, double patience_per_vertex);
-  void enqueue(Int v, Int pull);
-  void raise(Int v);
-  Int dequeue();
+  template <class Visit>
+  Int gain_of(Int v, int pulled_side, const Visit& visit) const;
   void enter_separator(Int v, int from);
   [[nodiscard]] Label resting_place(Int v, const Part& top) const;
 
   const Level& level_;
   std::span<Label> label_;
-  std::span<Candidate> candidates_;
+  std::span<Int>
+      gain_;  ///< A vertex's weight, less what it would pull in by leaving the separator.
   Label own_ = root_label;
   std::array<Int, 3> weight_{};
   std::vector<Int> separator_;
   std::vector<Change> log_;
-  std::vector<std::pair<std::uint64_t, Int>> heap_;
-  std::uint32_t clock_ = 0;
+  GainQueue queue_;
+  Array<Int> scratch_;
 };
 
 }  // namespace carya::detail

@@ -1,170 +1,212 @@
 #include "scaling/matching.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <limits>
-#include <queue>
-#include <tuple>
 
 namespace carya::detail {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+/// Sizes are logarithms, in whole steps of which this many make a factor of 2. Finer steps would be
+/// lost in rounding the scales, and the many ties keep the searches short.
+constexpr int steps_per_bit = 4;
+/// The size of an entry that is zero, or not finite.
+constexpr Int no_size = std::numeric_limits<Int>::min() / 2;
 
-/// Scale factors as their logarithms to base 2.
+/// The bits of a positive double are its logarithm, to within a tenth.
+Int size_of(double modulus) {
+  if (!(modulus > 0 && modulus < HUGE_VAL)) return no_size;
+  const int lift = modulus < std::numeric_limits<double>::min() ? 64 : 0;
+  const auto bits = std::bit_cast<std::uint64_t>(lift > 0 ? modulus * 0x1p64 : modulus);
+  constexpr std::uint64_t step = (std::uint64_t{1} << 52U) / steps_per_bit;
+  constexpr int bias = 1023;
+  return static_cast<Int>((bits + step / 2) / step) - (bias + lift) * steps_per_bit;
+}
+
+/// Scale factors, as sizes.
 struct Exponents {
-  std::vector<double> row;
-  std::vector<double> column;
+  Array<Index> row;
+  Array<Index> column;
 };
 
-/// Ruiz's iteration, until the largest entry of each row and column is close to 1.
-Exponents equilibrate(const Pattern& pattern, std::span<const double> size) {
-  constexpr int most_rounds = 16;
-  constexpr double close = 0.25;
-  const Int n = pattern.rows;
-  Exponents scale{std::vector<double>(n), std::vector<double>(n)};
-  double change = infinity;
-  for (int round = 0; round < most_rounds && change > close; ++round) {
-    Exponents most{std::vector(n, -infinity), std::vector(n, -infinity)};
-    for (Int i = 0, e = 0; i < n; ++i) {
-      for (const Int j : pattern.row(i)) {
-        const double scaled = size[e++] + scale.row[i] + scale.column[j];
-        most.row[i] = std::max(most.row[i], scaled);
-        most.column[j] = std::max(most.column[j], scaled);
-      }
-    }
-    change = 0;
-    const auto shrink = [&](double& exponent, double largest) {
-      if (largest == -infinity) return;
-      exponent -= largest / 2;
-      change = std::max(change, std::abs(largest));
-    };
-    for (Int i = 0; i < n; ++i) {
-      shrink(scale.row[i], most.row[i]);
-      shrink(scale.column[i], most.column[i]);
-    }
+/// The sizes of a matrix's entries, and a scaling of them.
+struct Scaled {
+  /// The greatest in row i, or 0 if it has none.
+  [[nodiscard]] Index row_maximum(Int i) const {
+    Index most = no_size;
+    for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e)
+      most = std::max(most, at(i, e));
+    return most < no_size / 2 ? 0 : most;
   }
-  return scale;
+
+  [[nodiscard]] Array<Index> row_maxima() const {
+    return tabulate(pattern.rows, [&](Int i) { return row_maximum(i); }, step);
+  }
+
+  [[nodiscard]] Array<Index> column_maxima() const {
+    Array<Index> most = filled<Index>(pattern.rows, no_size);
+    const bool is_shared = step < pattern.rows;
+    for_each_index(
+        pattern.rows,
+        [&](Int i) {
+          for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e) {
+            const std::atomic_ref to(most[pattern.column[e]]);
+            Index old = to.load(std::memory_order_relaxed);
+            if (!is_shared) to.store(std::max(old, at(i, e)), std::memory_order_relaxed);
+            while (is_shared && old < at(i, e) && !to.compare_exchange_weak(old, at(i, e))) {
+            }
+          }
+        },
+        step);
+    for_each_index(
+        pattern.rows, [&](Int j) { most[j] = most[j] < no_size / 2 ? 0 : most[j]; },
+        8 * light_step);
+    return most;
+  }
+
+  [[nodiscard]] Index at(Int i, Int e) const {
+    return size[e] + scale.row[i] + scale.column[pattern.column[e]];
+  }
+
+  const Pattern& pattern;
+  Array<Int> size;
+  Exponents scale{filled<Index>(pattern.rows, 0), filled<Index>(pattern.rows, 0)};
+  Index step = pattern.row_start.back() < 64 * light_step ? pattern.rows : rows_per_run(pattern);
+};
+
+template <int Divisor>
+void subtract(Array<Index>& exponents, const Array<Index>& maxima) {
+  for_each_index(
+      std::ssize(maxima), [&](Index i) { exponents[i] -= maxima[i] / Divisor; }, 8 * light_step);
+}
+
+/// Ruiz's iteration, until the largest entry of each row and column is close to 1.
+void equilibrate(Scaled& a, bool symmetric) {
+  constexpr int most_rounds = 16;
+  for (int round = 0; round < most_rounds; ++round) {
+    const Array<Index> in_rows = a.row_maxima();
+    const Array<Index> in_columns = symmetric ? in_rows : a.column_maxima();
+    const auto is_close = [&](Int i) {
+      return std::max(std::abs(in_rows[i]), std::abs(in_columns[i])) <= 1;
+    };
+    if (for_all(a.pattern.rows, is_close, 8 * light_step)) break;
+    subtract<2>(a.scale.row, in_rows);
+    subtract<2>(a.scale.column, in_columns);
+  }
 }
 
 /// The assignment problem by shortest augmenting paths. The dual variables are the exponents: an
 /// entry's cost is how far it is below 1 once scaled, never negative, and 0 where it is matched.
 class Assignment {
  public:
-  Assignment(const Pattern& pattern, std::span<const double> size, Exponents start)
-      : scale(std::move(start)),
-        column_of(pattern.rows, -1),
-        pattern_(pattern),
-        size_(size),
-        row_of_(pattern.rows, -1),
-        distance_(pattern.rows, infinity),
-        reached_from_(pattern.rows),
-        is_settled_(pattern.rows) {
-    tighten();
-    for (const bool diagonal_only : {true, false}) {
-      for (Int i = 0; i < pattern.rows; ++i) take_free_column(i, diagonal_only);
-    }
-    for (Int i = 0; i < pattern.rows; ++i) {
+  explicit Assignment(Scaled& a) : a_(a), pattern_(a.pattern) {
+    subtract<1>(a.scale.row, a.row_maxima());
+    subtract<1>(a.scale.column, a.column_maxima());
+    column_of = tabulate(
+        pattern_.rows,
+        [&](Int i) {
+          const Int e = pattern_.find(i, i);
+          return e >= 0 && a.at(i, e) == 0 ? i : -1;
+        },
+        a.step);
+    const Array<Int> rest = indices_where(pattern_.rows, [&](Int i) { return column_of[i] < 0; });
+    if (rest.empty()) return;
+    columns_ = tabulate(pattern_.rows, [&](Int j) { return Column{unreached, column_of[j], -1}; });
+    for (const Int i : rest) take_free_column(i);
+    for (const Int i : rest) {
       if (column_of[i] < 0) augment(i);
     }
   }
 
-  Exponents scale;
   Permutation column_of;
 
  private:
-  /// Costs that differ by less are equal but for rounding.
-  static constexpr double tie = 1e-9;
+  static constexpr Index unreached = std::numeric_limits<Index>::max();
+  /// What a failed search reached leads to no free column, ever.
+  static constexpr Index dead_end = -1;
 
-  [[nodiscard]] double cost(Int i, Int e) const {
-    return -(size_[e] + scale.row[i] + scale.column[pattern_.column[e]]);
-  }
+  struct Column {
+    Index distance;
+    Int row;
+    Int reached_from;
+  };
 
-  /// Makes the least cost of each row, and then of each column, 0.
-  void tighten() {
-    std::vector least(pattern_.rows, infinity);
-    for (Int i = 0; i < pattern_.rows; ++i) {
-      double in_row = infinity;
-      for (Int e = pattern_.row_start[i]; e < pattern_.row_start[i + 1]; ++e)
-        in_row = std::min(in_row, cost(i, e));
-      if (in_row < infinity) scale.row[i] += in_row;
-      for (Int e = pattern_.row_start[i]; e < pattern_.row_start[i + 1]; ++e) {
-        least[pattern_.column[e]] = std::min(least[pattern_.column[e]], cost(i, e));
-      }
-    }
-    for (Int j = 0; j < pattern_.rows; ++j) scale.column[j] += least[j] < infinity ? least[j] : 0;
-  }
-
-  void take_free_column(Int i, bool diagonal_only) {
+  void take_free_column(Int i) {
     for (Int e = pattern_.row_start[i]; e < pattern_.row_start[i + 1] && column_of[i] < 0; ++e) {
       const Int j = pattern_.column[e];
-      if (row_of_[j] >= 0 || (diagonal_only && j != i) || cost(i, e) > tie) continue;
+      if (columns_[j].row >= 0 || a_.at(i, e) < 0) continue;
       column_of[i] = j;
-      row_of_[j] = i;
+      columns_[j].row = i;
     }
   }
 
   /// Dijkstra's search from a row to the nearest free column, which it returns, or -1. Among equal
   /// distances it goes breadth first, so that ties lead to short paths.
   Int search(Int root) {
-    using Step = std::tuple<double, Index, Int>;
-    std::priority_queue<Step, std::vector<Step>, std::greater<>> frontier;
+    reached_.clear();
+    settled_.clear();
+    frontier_.clear();
     Int free = -1;
-    double nearest = infinity;
-    double here = 0;
-    for (Int i = root; here < nearest - tie;) {
+    Index nearest = unreached;
+    Index here = 0;
+    std::size_t head = 0;
+    for (Int i = root; here < nearest; i = columns_[settled_[head++]].row) {
       for (Int e = pattern_.row_start[i]; e < pattern_.row_start[i + 1]; ++e) {
         const Int j = pattern_.column[e];
-        const double distance = here + (cost(i, e) > tie ? cost(i, e) : 0);
-        if (is_settled_[j] || distance >= std::min(distance_[j], nearest)) continue;
-        if (distance_[j] == infinity) reached_.push_back(j);
-        distance_[j] = distance;
-        reached_from_[j] = i;
-        if (row_of_[j] < 0) {
+        const Index distance = here - a_.at(i, e);
+        Column& column = columns_[j];
+        if (distance >= std::min(column.distance, nearest) || a_.size[e] == no_size) continue;
+        if (column.distance == unreached) reached_.push_back(j);
+        column.distance = distance;
+        column.reached_from = i;
+        if (column.row < 0) {
           std::tie(free, nearest) = std::pair(j, distance);
+        } else if (distance == here) {
+          settled_.push_back(j);
         } else {
-          frontier.emplace(distance, std::ssize(reached_), j);
+          frontier_.emplace_back(distance, j);
+          std::ranges::push_heap(frontier_, std::greater());
         }
       }
-      while (!frontier.empty() && is_settled_[std::get<2>(frontier.top())]) frontier.pop();
-      if (frontier.empty() || std::get<0>(frontier.top()) >= nearest) break;
-      const Int j = std::get<2>(frontier.top());
-      is_settled_[j] = true;
-      here = distance_[j];
-      i = row_of_[j];
+      while (head == settled_.size()) {
+        if (frontier_.empty() || frontier_.front().first >= nearest) return free;
+        std::ranges::pop_heap(frontier_, std::greater());
+        const auto [distance, j] = frontier_.back();
+        frontier_.pop_back();
+        if (distance > columns_[j].distance) continue;
+        here = distance;
+        settled_.push_back(j);
+      }
     }
     return free;
   }
 
   void augment(Int root) {
-    reached_.clear();
     const Int free = search(root);
-    // What a failed search reached leads to no free column, ever, so it stays settled.
-    if (free < 0) return;
-    const double length = distance_[free];
-    scale.row[root] += length;
+    const Index length = free < 0 ? 0 : columns_[free].distance;
+    a_.scale.row[root] += length;
     for (const Int j : reached_) {
-      if (is_settled_[j]) {
-        scale.column[j] -= length - distance_[j];
-        scale.row[row_of_[j]] += length - distance_[j];
-      }
-      is_settled_[j] = false;
-      distance_[j] = infinity;
+      const Index nearer =
+          length - std::exchange(columns_[j].distance, free < 0 ? dead_end : unreached);
+      if (nearer <= 0) continue;
+      a_.scale.column[j] -= nearer;
+      a_.scale.row[columns_[j].row] += nearer;
     }
     for (Int j = free; j >= 0;) {
-      row_of_[j] = reached_from_[j];
-      std::swap(j, column_of[reached_from_[j]]);
+      const Int i = columns_[j].row = columns_[j].reached_from;
+      std::swap(j, column_of[i]);
     }
   }
 
+  Scaled& a_;
   const Pattern& pattern_;
-  std::span<const double> size_;
-  std::vector<Int> row_of_;
-  std::vector<double> distance_;
-  std::vector<Int> reached_from_;
-  std::vector<bool> is_settled_;
+  Array<Column> columns_;
   std::vector<Int> reached_;
+  std::vector<Int> settled_;
+  std::vector<std::pair<Index, Int>> frontier_;
 };
 
 /// Gives the rows without a column those that are left, their own where they can.
@@ -189,36 +231,48 @@ void complete(Permutation& column_of) {
 /// Along a chain of unequal entries a matching's scale factors grow without bound, and the scaled
 /// vectors would leave the range even of double precision.
 bool is_within_reach(const Exponents& scale, const Exponents& start) {
-  constexpr double most_change = 300;
-  const auto is_near = [](double a, double b) { return std::abs(a - b) <= most_change; };
-  return std::ranges::equal(scale.row, start.row, is_near) &&
-         std::ranges::equal(scale.column, start.column, is_near);
+  constexpr Index most_change = 300 * steps_per_bit;
+  return for_all(
+      std::ssize(scale.row),
+      [&](Index i) {
+        return std::max(std::abs(scale.row[i] - start.row[i]),
+                        std::abs(scale.column[i] - start.column[i])) <= most_change;
+      },
+      8 * light_step);
+}
+
+/// The power of 2 that is nearest to the geometric mean of two scale factors.
+double power_between(Index a, Index b) {
+  constexpr Index most = 1000;
+  const Index bits =
+      std::clamp((a + b + steps_per_bit) >> std::bit_width(unsigned{steps_per_bit}), -most, most);
+  return std::bit_cast<double>(std::bit_cast<Index>(1.0) + bits * (Index{1} << 52));
 }
 
 }  // namespace
 
 Matching match(const Pattern& pattern, std::span<const double> moduli, bool symmetric) {
-  std::vector<double> size(moduli.size());
-  std::ranges::transform(moduli, size.begin(),
-                         [](double m) { return m > 0 && m < infinity ? std::log2(m) : -infinity; });
-  const Exponents equilibrated = equilibrate(pattern, size);
-  Assignment assignment(pattern, size, equilibrated);
-  const auto unmatched =
-      static_cast<Int>(std::ranges::find(assignment.column_of, -1) - assignment.column_of.begin());
-  const bool is_perfect = unmatched == pattern.rows;
-  Matching matching{std::move(assignment.column_of), {}, is_perfect ? -1 : unmatched};
-  complete(matching.column_of);
-  const Exponents& scale = is_perfect && is_within_reach(assignment.scale, equilibrated)
-                               ? assignment.scale
-                               : equilibrated;
-  const auto power = [](double exponent) {
-    return std::exp2(std::round(std::clamp(exponent, -1000.0, 1000.0)));
-  };
-  for (Int i = 0; i < pattern.rows; ++i) {
-    const double mean = (scale.row[i] + scale.column[i]) / 2;
-    matching.scaling.row.push_back(power(symmetric ? mean : scale.row[i]));
-    matching.scaling.column.push_back(power(symmetric ? mean : scale.column[i]));
+  const Int n = pattern.rows;
+  Scaled a{pattern, tabulate(std::ssize(moduli), [&](Index e) { return size_of(moduli[e]); })};
+  equilibrate(a, symmetric);
+  const Exponents equilibrated = a.scale;
+  Matching matching{Assignment(a).column_of, {std::vector<double>(n), std::vector<double>(n)}};
+  const auto unmatched = std::ranges::find(matching.column_of, -1);
+  if (unmatched != matching.column_of.end()) {
+    matching.unmatched_row = static_cast<Int>(unmatched - matching.column_of.begin());
+    complete(matching.column_of);
   }
+  const Exponents& scale =
+      matching.unmatched_row < 0 && is_within_reach(a.scale, equilibrated) ? a.scale : equilibrated;
+  for_each_index(
+      n,
+      [&](Int i) {
+        matching.scaling.row[i] =
+            power_between(scale.row[i], symmetric ? scale.column[i] : scale.row[i]);
+        matching.scaling.column[i] =
+            power_between(scale.column[i], symmetric ? scale.row[i] : scale.column[i]);
+      },
+      8 * light_step);
   return matching;
 }
 
