@@ -42,7 +42,7 @@ class Cholesky final : public carya_factors {
   static std::vector<Index> panel_starts(const Tree& tree) {
     std::vector<Index> start(tree.fronts + 1);
     for (int f = 0; f < tree.fronts; ++f)
-      start[f + 1] = start[f] + Index{tree.variables(f)} * tree.pivots(f);
+      start[f + 1] = start[f] + panel_column(tree.variables(f), tree.pivots(f));
     return start;
   }
 
@@ -60,7 +60,7 @@ class Cholesky final : public carya_factors {
 
   template <class Sweep>
   void for_column_runs(const carya_block& x, const Sweep& sweep);
-  [[nodiscard]] auto trapezoid(int f, int count, const Worker& worker) const;
+  [[nodiscard]] auto trapezoid(int f, int first, int count, const Worker& worker) const;
   void forward_front(int f, Dense<T> x, int count, Worker& worker) const;
   void backward_front(int f, Dense<T> x, int count, Worker& worker) const;
 

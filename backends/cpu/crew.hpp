@@ -4,11 +4,13 @@
 #include <atomic>
 
 #include "cpu/kernels.hpp"
+#include "cpu/memory.hpp"
 
 namespace carya::backend::cpu {
 
 template <class T>
 struct Crew {
+  static constexpr bool is_one_thread = true;
   /// Triangles this narrow are solved one scalar at a time.
   static constexpr int narrow = 8;
   /// A narrow block this tall stays in the first-level cache for every right-hand side.
@@ -46,6 +48,10 @@ struct Crew {
   }
 
   static T* near_memory(Index /*size*/, T* otherwise) { return otherwise; }
+
+  static void discard(T* slot, Index size, int pivots) {
+    discard_slot(slot, size * Index{sizeof(T)}, pivots);
+  }
 
   static Index add(Index& counter, Index amount) {
     return std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);

@@ -22,7 +22,8 @@ void Cholesky<T>::factor_front(int f, const T* values, Worker& worker) const {
   const Front<T> front{panel(f), walker_.slot(f, worker), tree_.variables(f), tree_.pivots(f)};
   const int step = columns_per_run(front.rows);
   share_runs(worker, 0, front.pivots, step, [&](int first, int end) {
-    std::fill(front.panel + Index{first} * front.rows, front.panel + Index{end} * front.rows, T{});
+    std::fill(front.panel + panel_column(front.rows, first),
+              front.panel + panel_column(front.rows, end), T{});
     for (int j = first; j < end; ++j) {
       const int i = tree_.pivot_start[f] + j;
       T* const column = front.column(j);
@@ -41,6 +42,9 @@ void Cholesky<T>::factor_front(int f, const T* values, Worker& worker) const {
   if (tree_.children(f).empty()) return;
   share_runs(worker, front.pivots, front.rows, step,
              [&](int first, int end) { add_children(f, front, first, end, worker); });
+  for (const int c : tree_.children(f))
+    Crew<T>::discard(walker_.slot(c, worker), packed_size<Index>(tree_.updates(c)),
+                     tree_.pivots(c));
 }
 
 /// Adds what the children give to the columns [first, end).

@@ -22,7 +22,18 @@ struct SymvPanel {
   T* dot;
 };
 
-/// A front: its pivot columns in the factor, column-major, and its packed update.
+/// The most pivots eliminated at once: a multiple of every strip height, small enough for a
+/// strip to stream from the second-level cache at full speed.
+constexpr int block_pivots = 192;
+
+/// Where column j of a panel starts. Each block of columns is stored from its first diagonal entry
+/// down, column-major.
+constexpr Index panel_column(Index rows, Index j) {
+  const Index first = j / block_pivots * block_pivots;
+  return j * (rows - first) + first * (first + block_pivots) / 2;
+}
+
+/// A front: its pivot columns in the factor, and its packed update.
 template <class T>
 struct Front {
   T* panel;
@@ -31,14 +42,10 @@ struct Front {
 
   /// Entry (i, j) of the lower triangle is column(j)[i].
   [[nodiscard]] T* column(int j) const {
-    if (j < pivots) return panel + Index{j} * rows;
+    if (j < pivots) return panel + panel_column(rows, j) - j / block_pivots * block_pivots;
     return update + packed_column<Index>(rows - pivots, j - pivots) - pivots;
   }
 };
-
-/// The most pivots eliminated at once: a multiple of every strip height, small enough for a
-/// strip to stream from the second-level cache at full speed.
-constexpr int block_pivots = 192;
 
 /// Columns [first, first + width) of a front. Their rows from `first` down are copied into strips,
 /// each `width` columns of Kernels::strip_rows rows, from which both operands of the update come.

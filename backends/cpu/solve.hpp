@@ -35,16 +35,17 @@ void Cholesky<T>::backward(carya_mode /*mode*/, const carya_block& x) {
   });
 }
 
+/// The block of a front's pivots that starts at `first`.
 template <class T>
-auto Cholesky<T>::trapezoid(int f, int count, const Worker& worker) const {
+auto Cholesky<T>::trapezoid(int f, int first, int count, const Worker& worker) const {
   const int rows = tree_.variables(f);
-  return Trapezoid<Crew<T>, T>{{panel(f), rows},
-                               rows,
-                               tree_.pivots(f),
-                               {walker_.private_room(worker), rows},
+  return Trapezoid<Crew<T>, T>{{panel(f) + panel_column(rows, first), rows - first},
+                               rows - first,
+                               std::min(block_pivots, tree_.pivots(f) - first),
+                               {walker_.private_room(worker) + first, rows},
                                count,
                                true,
-                               inverse_root_.data() + tree_.pivot_start[f]};
+                               inverse_root_.data() + tree_.pivot_start[f] + first};
 }
 
 template <class T>
@@ -65,7 +66,7 @@ void Cholesky<T>::forward_front(int f, Dense<T> x, int count, Worker& worker) co
       for (const int i : tree_.parent_rows(child)) t[i] += *from++;
     }
   }
-  trapezoid(f, count, worker).forward(worker);
+  for (int j = 0; j < pivots; j += block_pivots) trapezoid(f, j, count, worker).forward(worker);
   for (int k = 0; k < count; ++k) {
     const T* const t = block + Index{k} * rows;
     std::copy_n(t, pivots, &x(first, k));
@@ -85,7 +86,8 @@ void Cholesky<T>::backward_front(int f, Dense<T> x, int count, Worker& worker) c
     for (Index r = tree_.update_start[f]; r < tree_.update_start[f + 1]; ++r)
       *to++ = column[tree_.update_row[r]];
   }
-  trapezoid(f, count, worker).backward(worker);
+  for (int j = (pivots - 1) / block_pivots * block_pivots; j >= 0; j -= block_pivots)
+    trapezoid(f, j, count, worker).backward(worker);
   for (int k = 0; k < count; ++k) std::copy_n(block + Index{k} * rows, pivots, &x(first, k));
 }
 

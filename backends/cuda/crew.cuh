@@ -15,6 +15,7 @@ class Crew {
   using R = Real<T>;
 
  public:
+  static constexpr bool is_one_thread = false;
   static constexpr int narrow = warp_size;
   static constexpr int solve_rows = 256;
   static constexpr int cached_rows = 1 << 20;

@@ -1,4 +1,4 @@
-// A device array of indices or other plain items.
+// A constant device array of indices or other plain items.
 #pragma once
 
 #include <carya/memory.hpp>
@@ -9,19 +9,27 @@ namespace carya::detail {
 template <class Item>
 class DeviceArray {
  public:
-  DeviceArray(const Device& device, Index size)
-      : memory_(allocate(device, size, 1, sizeof(Item))) {}
-
   DeviceArray(const Device& device, std::span<const Item> host)
-      : DeviceArray(device, std::ssize(host)) {
-    upload(device, data(), {std::ssize(host), 1}, sizeof(Item), host.data(), std::ssize(host));
+      : memory_(allocate(device, std::ssize(host), 1, sizeof(Item))),
+        data_(static_cast<const Item*>(memory_.get())) {
+    upload(device, memory_.get(), {std::ssize(host), 1}, sizeof(Item), host.data(),
+           std::ssize(host));
+  }
+
+  /// For an array that outlives the result, and that a device on the host can read where it is.
+  static DeviceArray lent(const Device& device, std::span<const Item> host) {
+    if (!device.info().is_host || host.empty()) return {device, host};
+    DeviceArray result(device, {});
+    result.data_ = host.data();
+    return result;
   }
 
   /// Null if the array is empty.
-  [[nodiscard]] Item* data() const { return static_cast<Item*>(memory_.get()); }
+  [[nodiscard]] const Item* data() const { return data_; }
 
  private:
   Memory memory_;
+  const Item* data_;
 };
 
 }  // namespace carya::detail

@@ -15,10 +15,10 @@ static_assert(static_cast<int>(Symmetry::symmetric) == CARYA_SYMMETRIC &&
 
 template <Scalar T>
 DeviceMatrix<T>::DeviceMatrix(const Device& device, const Pattern& pattern)
-    : row_start_(device, pattern.row_start),
-      column_(device, pattern.column),
-      source_start_(device, pattern.source_start),
-      source_(device, pattern.source),
+    : row_start_(DeviceArray<Int>::lent(device, pattern.row_start)),
+      column_(DeviceArray<Int>::lent(device, pattern.column)),
+      source_start_(DeviceArray<Int>::lent(device, pattern.source_start)),
+      source_(DeviceArray<Int>::lent(device, pattern.source)),
       row_norms_(device, pattern.rows),
       values_(device, std::ssize(pattern.column)),
       csr_{scalar_code<T>,    pattern.rows,   pattern.columns, pattern.row_start.back(),

@@ -31,6 +31,7 @@ void gather(const Input<T>& from, const View<T>& to, const Gather& how = {}) {
 template <Scalar T>
 class DeviceMatrix {
  public:
+  /// The pattern must outlive it.
   DeviceMatrix(const Device& device, const Pattern& pattern);
 
   [[nodiscard]] const View<T>& values() const { return values_; }

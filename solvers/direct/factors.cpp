@@ -33,8 +33,9 @@ DeviceArray<Int> mirror_for_checks(const Device& device, const Symbolic& plan) {
   const Pattern& pattern = plan.permuted;
   const bool is_sure = RealScalar<T> && pattern.is_mirrored() &&
                        pattern.storage.symmetry != Symmetry::skew_symmetric;
-  if (plan.method == Method::lu || plan.method == Method::qr || is_sure) return {device, 0};
-  return {device, plan.mirror.empty() ? mirror_entries(pattern) : plan.mirror};
+  if (plan.method == Method::lu || plan.method == Method::qr || is_sure) return {device, {}};
+  if (plan.mirror.empty()) return {device, mirror_entries(pattern)};
+  return DeviceArray<Int>::lent(device, plan.mirror);
 }
 
 /// Keeps the memory if the size stays.
@@ -48,7 +49,9 @@ void replace(Vector<double>& on_device, std::span<const double> values) {
 
 template <Scalar T>
 Factors<T>::Axis::Axis(const Device& device, const Permutation& permutation)
-    : order(device, permutation), position(device, inverse(permutation)), scale(device, 0) {}
+    : order(DeviceArray<Int>::lent(device, permutation)),
+      position(device, inverse(permutation)),
+      scale(device, 0) {}
 
 template <Scalar T>
 Factors<T>::Factors(const Device& device, const Analysis& analysis)
@@ -104,7 +107,10 @@ void Factors<T>::assign(const View<const T>& given) {
 template <Scalar T>
 const DeviceMatrix<T>& Factors<T>::matrix(bool transposed) {
   if (!transposed) return matrix_;
-  if (!transposed_) transposed_.emplace(device(), transposed_entries(plan().permuted));
+  if (!transposed_) {
+    transposed_pattern_ = transposed_entries(plan().permuted);
+    transposed_.emplace(device(), transposed_pattern_);
+  }
   if (!is_transposed_current_) transposed_->assign(matrix_.values(), nullptr);
   is_transposed_current_ = true;
   return *transposed_;

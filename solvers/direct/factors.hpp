@@ -102,6 +102,7 @@ class Factors {
   Axis columns_;
   DeviceArray<Int> mirror_;
   DeviceMatrix<T> matrix_;
+  Pattern transposed_pattern_;
   std::optional<DeviceMatrix<T>> transposed_;
   bool is_transposed_current_ = false;
   bool is_hermitian_ = false;

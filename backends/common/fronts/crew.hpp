@@ -3,8 +3,9 @@
 // of the code, with the same values, except inside the functions that it hands to these calls:
 //
 //   each(n, f), each(rows, columns, f)   f(i) or f(i, j) for each index, in any order
-//   move(n, get, put), move(rows, columns, get, put)     put(i, get(i)), with the gets running
-//   ahead once(f)                              f() on one thread, which may return an Index to all
+//   move(n, get, put), move(rows, columns, get, put)
+//                                        put(i, get(i)), with the gets running ahead
+//   once(f)                              f() on one thread, which may return an Index to all
 //   add(counter, n)                      within those: adds atomically, and returns the old count
 //   near_memory(size, otherwise)         the crew's own fast memory, if it has that much
 //   largest(x, n, skip, skip)            the greatest magnitude, and locate(...) its first position
@@ -14,6 +15,7 @@
 //   solve_lower(p), solve_transposed(p)  by_column = A^-1 by_column, or A^-T or A^-H, where A is
 //                                        lower triangular with at most `narrow` columns
 //   multiply(g)                          C -= A B
+//   discard(slot, size, pivots)          if `is_one_thread`: a front's slot will not be read again
 //
 // Each call starts after, and ends before, all else that the crew does. A Share spreads a loop over
 // idle crews: share(count, job) calls job(item) once for each item. A job holds copies of all it

@@ -131,6 +131,7 @@ class QrFront {
                 columns - first, end - first, triangle.from(first, first),
                 [=](int j, int i, T value) { g(place[first + j], slot[first + i]) = value; });
           });
+      if constexpr (Crew::is_one_thread) Crew::discard(child.work, child.work_size, child.pivots);
     });
   }
 

@@ -74,8 +74,34 @@ class SquareFront {
         if (is_lu_) a(i, j) = sweep_.values[e];
       }
     });
-    for (int c = tree_.child_start[f_]; c < tree_.child_start[f_ + 1]; ++c)
-      add_child(tree_.child[c]);
+    for (int c = tree_.child_start[f_]; c < tree_.child_start[f_ + 1]; ++c) {
+      if constexpr (Crew::is_one_thread) {
+        const Record<T>& child = sweep_.records[tree_.child[c]];
+        child.delayed == 0 ? add_columns(tree_.child[c]) : add_child(tree_.child[c]);
+        Crew::discard(child.work, child.work_size, child.pivots);
+      } else {
+        add_child(tree_.child[c]);
+      }
+    }
+  }
+
+  /// Without delayed pivots the rows keep their order, so one thread can add whole columns.
+  void add_columns(int c) {
+    const Record<T>& child = sweep_.records[c];
+    const std::span<const int> place = tree_.parent_rows(c);
+    const auto order = static_cast<int>(place.size());
+    const auto pivots = static_cast<int>(std::ranges::lower_bound(place, own_) - place.begin());
+    const int shift = r_.summed - own_;
+    share_runs(share_, 0, order, columns_per_run(order), [&](int first, int end) {
+      for (int j = first; j < end; ++j) {
+        const T* __restrict const from =
+            child.work + (child.pivots + j) * Index{child.order} + child.pivots;
+        T* __restrict const to = r_.work + (place[j] + (j < pivots ? 0 : shift)) * Index{r_.order};
+        int i = is_lu_ ? 0 : j;
+        for (; i < pivots && shift > 0; ++i) to[place[i]] += from[i];
+        for (; i < order; ++i) to[place[i] + shift] += from[i];
+      }
+    });
   }
 
   CARYA_KERNEL void add_child(int c) {

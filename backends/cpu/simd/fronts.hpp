@@ -61,6 +61,7 @@ class Tiles {
   static void eliminate_strip(const PivotBlock<T> block, int top) {
     const Range last(0, block.front.rows - block.first - top - (Vectors - 1) * S::width);
     T* const strip = packed(block, top);
+    T* const corner = block.front.column(block.first) + block.first;
     const int end = HWY_MIN(block.width, top + strip_rows);
     for (int j = 0; j < end; j += columns) {
       const T* const diagonal = packed(block, j);
@@ -69,8 +70,7 @@ class Tiles {
       CARYA_UNROLL
       for (int c = 0; c < columns; ++c) {
         if (j + c >= end) break;
-        T* const entries =
-            block.front.panel + Index{block.first + j + c} * block.front.rows + block.first + top;
+        T* const entries = corner + Index{j + c} * (block.front.rows - block.first) + top;
         T* const copy = strip + (j + c) * strip_rows;
         CARYA_UNROLL
         for (int v = 0; v < Vectors; ++v) {
