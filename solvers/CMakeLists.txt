@@ -5,7 +5,8 @@ carya_find_library(COLAMD LIBRARY colamd HEADER colamd.h REQUIRED)
 carya_find_library(METIS LIBRARY metis HEADER metis.h REQUIRED)
 
 carya_add_part(
-  direct/condition.cpp direct/damped_qr.cpp direct/device_matrix.cpp direct/driver.cpp
+  batch/batch.cpp batch/joint.cpp
+  direct/condition.cpp direct/damped_qr.cpp direct/device_choice.cpp direct/device_matrix.cpp direct/driver.cpp
   direct/driver_solve.cpp direct/factorization.cpp direct/factors.cpp direct/pivots.cpp
   direct/refinement.cpp direct/second_qr.cpp direct/solve.cpp
   dissection/dissection.cpp dissection/hierarchy.cpp dissection/leaf_order.cpp
@@ -13,6 +14,6 @@ carya_add_part(
   ordering/amd.cpp ordering/choice.cpp ordering/graph.cpp ordering/metis.cpp ordering/rcm.cpp
   scaling/matching.cpp scaling/pairs.cpp
   symbolic/amalgamation.cpp symbolic/analysis.cpp symbolic/elimination.cpp symbolic/forest.cpp
-  symbolic/front_tree.cpp symbolic/permute.cpp)
+  symbolic/front_tree.cpp symbolic/permute.cpp symbolic/repeat.cpp)
 target_include_directories(carya PRIVATE .)
 target_link_libraries(carya PRIVATE AMD::AMD CAMD::CAMD COLAMD::COLAMD METIS::METIS)

@@ -3,7 +3,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Kokkos REQUIRED)
 
 add_executable(carya_tests
-  analysis_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp main.cpp
+  analysis_test.cpp batch_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp main.cpp
   matrix_market_test.cpp property_test.cpp registry_test.cpp singular_test.cpp solver_test.cpp
   support.cpp symv_test.cpp threads_test.cpp)
 target_compile_definitions(carya_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
@@ -12,7 +12,7 @@ target_link_libraries(carya_tests PRIVATE
   carya_conformance doctest::doctest nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 add_dependencies(carya_tests carya_cli)
 
-foreach(fake empty future noisy partial wrong)
+foreach(fake empty fast future noisy partial slow weak wrong)
   add_library(fake_${fake} MODULE fake_backend.cpp)
   set_target_properties(fake_${fake} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/tests")
   if(NOT fake STREQUAL "wrong")
@@ -28,11 +28,16 @@ add_executable(own_kokkos own_kokkos.cpp)
 set_target_properties(own_kokkos PROPERTIES ENABLE_EXPORTS ON)
 target_link_libraries(own_kokkos PRIVATE carya_conformance doctest::doctest Kokkos::kokkos OpenMP::OpenMP_CXX)
 
+add_executable(allocations allocations.cpp)
+set_target_properties(allocations PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
+target_link_libraries(allocations PRIVATE carya_conformance doctest::doctest)
+
 add_test(NAME host COMMAND carya_tests --test-suite=host)
 foreach(device cpu cuda)
   add_test(NAME ${device} COMMAND carya_tests --test-suite=device --device=${device})
   set_tests_properties(${device} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+add_test(NAME allocations COMMAND allocations)
 add_test(NAME own_kokkos COMMAND own_kokkos)
 add_test(NAME install COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}"
   "-DBUILD=${PROJECT_BINARY_DIR}" "-DGENERATOR=${CMAKE_GENERATOR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake")

@@ -25,6 +25,24 @@ Index count_fill(const Edges& edges, const std::vector<Index>& order) {
   return entries;
 }
 
+/// The same by merging each column into its parent, which is quick enough for large graphs.
+Index merge_fill(const Edges& edges, const std::vector<Index>& order) {
+  std::vector<Index> position(edges.vertices);
+  for (Index k = 0; k < edges.vertices; ++k) position[order[k]] = k;
+  std::vector<std::set<Index>> below(edges.vertices);
+  for (const auto& [i, j] : edges.list)
+    below[std::min(position[i], position[j])].insert(std::max(position[i], position[j]));
+  Index entries = 0;
+  for (std::set<Index>& rows : below) {
+    entries += 1 + std::ssize(rows);
+    if (rows.empty()) continue;
+    std::set<Index>& parent = below[rows.extract(rows.begin()).value()];
+    if (rows.size() > parent.size()) parent.swap(rows);
+    parent.merge(std::exchange(rows, {}));
+  }
+  return entries;
+}
+
 Index fill(const Edges& edges, const AnalysisOptions& options) {
   return Analysis(Method::cholesky, laplacian<double>(edges, 1).pattern(), options)
       .factor_entries();
@@ -44,6 +62,29 @@ TEST_CASE("the count of the factor's entries is exact") {
     REQUIRE(std::ranges::is_permutation(analysis.permutation(), given));
     CHECK(analysis.factor_entries() == count_fill(edges, analysis.permutation()));
   }
+}
+
+TEST_CASE("it stays exact when threads share the tree") {
+  Random random(4);
+  for (const Edges& edges : {grid(190, 170), grid(30, 29, 28), random_graph(50000, 40000, random),
+                             grid(30000, 1).with_dense_rows(2)}) {
+    const SparsePattern pattern = laplacian<double>(edges, 1).pattern();
+    for (const Ordering ordering : {Ordering::rcm, Ordering::amd, Ordering::nd}) {
+      const Analysis alone(Method::cholesky, pattern, {.ordering = ordering, .threads = 1});
+      CHECK(alone.factor_entries() == merge_fill(edges, alone.permutation()));
+      for (const int threads : {2, 3, 16}) {
+        const Analysis shared(Method::cholesky, pattern,
+                              {.ordering = ordering, .threads = threads});
+        CHECK(shared.factor_entries() == alone.factor_entries());
+        CHECK(shared.permutation() == alone.permutation());
+      }
+    }
+  }
+}
+
+TEST_CASE("dissection finds the diagonal separators of a stencil") {
+  for (const Edges& edges : {grid(300, 280), grid(40, 38, 36)})
+    CHECK(fill(edges, {Ordering::nd}) < fill(edges, {Ordering::metis}));
 }
 
 TEST_CASE("each ordering does what it is for") {

@@ -1,4 +1,7 @@
 // Reading and writing Matrix Market files.
+#include <numeric>
+#include <set>
+
 #include "support.hpp"
 
 namespace carya::test {
@@ -95,6 +98,30 @@ TEST_CASE("a broken or ambiguous file is refused with its line and cause") {
   check_contains(failure<FileError>([&] { (void)complex.dense<double>(); }), "complex");
   check_contains(failure<FileError>([&] { (void)complex.dense<std::complex<float>>(); }),
                  "single precision");
+}
+
+TEST_CASE("a long file, which threads share, gives its first fault with the right line") {
+  constexpr int count = 60000;
+  const auto text = [](int declared, const std::string& end, const std::set<int>& broken = {}) {
+    std::string lines = general + ("1 " + std::to_string(count) + ' ') + std::to_string(declared);
+    for (int j = 1; j <= count; ++j) {
+      lines +=
+          end + "1 " + std::to_string(j) + (broken.contains(j) ? " x" : " ") + std::to_string(j);
+      if (j % 1000 == 0) lines += end + " % 1 1 1" + end;
+    }
+    return lines;
+  };
+  std::vector<Complex> expected(count);
+  std::iota(expected.begin(), expected.end(), 1);
+  for (const std::string end : {"\n", "\r\n", "\r"}) {
+    const auto refusal = [&](const std::string& file) {
+      return failure<FileError>([&] { read(file); });
+    };
+    CHECK(read(text(count, end)) == expected);
+    check_contains(refusal(text(count, end, {31500, 59000})), "line 31564: 'x31500' is not");
+    check_contains(refusal(text(20500, end, {40000})), "line 20543: there are more entries");
+    check_contains(refusal(text(count + 1, end)), "after 60000 of the 60001");
+  }
 }
 
 TEST_CASE_TEMPLATE("what is written reads back exactly", T, float, double, std::complex<float>,

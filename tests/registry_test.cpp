@@ -61,6 +61,23 @@ TEST_CASE("a plugin loads only when needed, and CARYA_DEVICE decides only for au
   check_contains(chosen.out, "on noisy");
 }
 
+TEST_CASE("solve starts an accelerator only if that is predicted to pay") {
+  const Scratch folder;
+  folder.write("small.mtx", two_by_two);
+  write_matrix_market(folder.path("large.mtx"), laplacian<double>(grid(20, 20, 20), 6));
+  for (const std::string card : {"fast", "slow"}) {
+    folder.write(card + "/cpu.icd", fake("weak"));
+    folder.write(card + "/gpu.icd", fake(card));
+  }
+  const Run small = run_carya(folder, "solve small.mtx", "CARYA_VENDOR_PATH=fast");
+  check_contains(small.out, "on cpu");
+  CHECK(small.err.empty());
+  check_contains(run_carya(folder, "solve large.mtx", "CARYA_VENDOR_PATH=fast").out, "on gpu:0");
+  check_contains(run_carya(folder, "solve large.mtx", "CARYA_VENDOR_PATH=slow").out, "on cpu");
+  folder.write("alone/gpu.icd", fake("slow"));
+  check_contains(run_carya(folder, "solve small.mtx", "CARYA_VENDOR_PATH=alone").out, "on gpu:0");
+}
+
 TEST_CASE("check and compare find a wrong backend, and pass over a partial one") {
   const Scratch folder;
   folder.write("a.mtx", two_by_two);

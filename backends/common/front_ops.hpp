@@ -100,8 +100,6 @@ Maker maker_of(carya_scalar type) {
 template <auto cholesky, auto pivoted, class Scope>
 class FrontOps {
   static Maker maker(const carya_factor_request& request) {
-    if (request.batch != 1)
-      throw Failure(CARYA_UNSUPPORTED, "this backend factors one matrix at a time");
     return request.method == CARYA_CHOLESKY ? cholesky(request.type) : pivoted(request.type);
   }
 

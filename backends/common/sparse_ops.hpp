@@ -136,12 +136,14 @@ template <class T>
 struct RowError {
   Block<const T> r, b;
   const double* row_norms;
+  Index norms_stride;
   const double* vector_norms;
 
   CARYA_SHARED Maxima<1> operator()(Index i, Index j) const {
     const double size = modulus(r(i, j));
     if (size == 0) return {{0}};
-    return {{modulus(size / (row_norms[i] * vector_norms[3 * j + 1] + modulus(b(i, j))))}};
+    return {{modulus(
+        size / (row_norms[i + j * norms_stride] * vector_norms[3 * j + 1] + modulus(b(i, j))))}};
   }
 };
 
@@ -186,8 +188,8 @@ class SparseOps {
   }
 
   static void residual_norms(carya_queue* queue, carya_scalar type, const double* row_norms,
-                             const carya_block* r, const carya_block* x, const carya_block* b,
-                             carya_residual_norms* result) {
+                             Index norms_stride, const carya_block* r, const carya_block* x,
+                             const carya_block* b, carya_residual_norms* result) {
     Executor executor(queue);
     const Index columns = r->columns;
     double* const maxima = executor.scratch(4 * columns);
@@ -196,7 +198,7 @@ class SparseOps {
                                    r->rows, x->rows};
       executor.maxima(greater(r->rows, x->rows), columns, maxima, vectors);
       executor.maxima(r->rows, columns, maxima + 3 * columns,
-                      RowError<T>{vectors.r, vectors.b, row_norms, maxima});
+                      RowError<T>{vectors.r, vectors.b, row_norms, norms_stride, maxima});
     });
     const double* const found = executor.fetch(4 * columns);
     for (Index j = 0; j < columns; ++j) {

@@ -1,5 +1,6 @@
 // The CPU backend's entry point, its one device, and that device's memory.
 #include <carya/backend.h>
+#include <omp.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -28,6 +29,10 @@ void describe(std::int32_t /*device*/, carya_device_info* info) {
   std::snprintf(info->name, sizeof info->name, "%s", processor_name().c_str());
   std::snprintf(info->features, sizeof info->features, "%s", kernel_set().name);
   info->memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  // Two multiply-adds a cycle at 3 GHz. A strip is three vectors high.
+  constexpr double per_lane = 12e9;
+  info->double_flops = per_lane * kernels<double>().strip_rows / 3 * omp_get_num_procs();
+  info->single_flops = 2 * info->double_flops;
   info->is_host = 1;
 }
 

@@ -30,6 +30,17 @@ class Executor {
     });
   }
 
+  /// The commonest gathers have loops of their own, without the tests for each entry.
+  template <class T>
+  void for_each(Index rows, Index columns, const GatherEntry<T>& g) const {
+    const bool is_plain = g.from_scale == nullptr && g.to_scale == nullptr && g.factor == 1 &&
+                          !(g.conjugate && is_complex<T>) && !g.accumulate;
+    if (!is_plain) return for_each(rows, columns, [g](Index i, Index j) { g(i, j); });
+    if (g.index == nullptr)
+      return for_each(rows, columns, [g](Index i, Index j) { g.to(i, j) = g.from(i, j); });
+    for_each(rows, columns, [g](Index i, Index j) { g.to(i, j) = g.from(g.index[i], j); });
+  }
+
   double* scratch(Index count) {
     scratch_ = queue_.scratch<double>(count);
     std::fill_n(scratch_, count, 0.0);
@@ -46,7 +57,8 @@ class Executor {
     for_each_run(rows, columns, [&](Index first, Index end, Index j) {
       Result local{};
       for (Index i = first; i < end; ++i) raise(local.value, measure(i, j));
-      const std::scoped_lock lock(mutex);
+      std::unique_lock lock(mutex, std::defer_lock);
+      if (end - first < rows) lock.lock();
       raise(into + j * Result::size, local);
     });
   }
@@ -56,11 +68,16 @@ class Executor {
  private:
   template <class Work>
   void for_each_run(Index rows, Index columns, const Work& work) const {
+    // An item is part of a long column, or several short ones.
     constexpr Index run = 4096;
+    const Index parts = ceil_div(rows, run);
+    const Index width = std::max<Index>(run / std::max<Index>(rows, 1), 1);
     Team(queue_, rows * columns >= shared_pass_entries)
-        .for_each(ceil_div(rows, run) * columns, [&](Index item) {
-          const Index first = item / columns * run;
-          work(first, std::min(rows, first + run), item % columns);
+        .for_each(parts * ceil_div(columns, width), [&](Index item) {
+          const Index first = item % parts * run;
+          const Index left = item / parts * width;
+          for (Index j = left; j < std::min(columns, left + width); ++j)
+            work(first, std::min(rows, first + run), j);
         });
   }
 

@@ -29,6 +29,14 @@ void describe(std::int32_t device, carya_device_info* info) {
   std::snprintf(info->features, sizeof info->features, "compute capability %d.%d", properties.major,
                 properties.minor);
   info->memory = static_cast<Index>(properties.totalGlobalMem);
+  int kilohertz = 0;
+  int slowdown = 1;
+  check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, device));
+  check(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, device));
+  const int lanes =
+      properties.major * 10 + properties.minor > 80 ? 128 : 64;  // In a multiprocessor.
+  info->single_flops = 2e3 * kilohertz * lanes * properties.multiProcessorCount;
+  info->double_flops = info->single_flops / slowdown;
   info->is_host = 0;
 }
 

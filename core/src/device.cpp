@@ -14,6 +14,7 @@ Queue::Queue(FoundDevice device)
       fronts_(static_cast<const carya_front_ops*>(backend().group(CARYA_GROUP_FRONTS))) {
   const carya_status status = backend().open(device_.number, &handle_);
   if (status != CARYA_OK) raise(status);
+  *device_.is_started = true;
 }
 
 Queue::~Queue() { backend().close(handle_); }

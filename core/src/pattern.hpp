@@ -46,6 +46,11 @@ struct Pattern {
   /// Whether the entries on one side of the diagonal are the mirror images of those on the other.
   [[nodiscard]] bool is_mirrored() const { return std::ssize(source) > given; }
 
+  /// Whether any real values make the matrix symmetric.
+  [[nodiscard]] bool mirrors_real_values() const {
+    return is_mirrored() && storage.symmetry != Symmetry::skew_symmetric;
+  }
+
   friend bool operator==(const Pattern&, const Pattern&) = default;
 };
 

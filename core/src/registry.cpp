@@ -86,7 +86,10 @@ std::vector<FoundDevice> query_devices(const std::string& name, const carya_back
     check(backend.describe(number, &info));
     const bool is_host = info.is_host != 0;
     const std::string id = is_host && count == 1 ? name : message(name, ':', number);
-    devices.push_back({&backend, number, {id, info.name, info.features, info.memory, is_host}});
+    devices.push_back({&backend,
+                       number,
+                       {id, info.name, info.features, info.memory, is_host, info.single_flops,
+                        info.double_flops}});
   }
   return devices;
 }
@@ -112,6 +115,11 @@ class Registry {
     const std::scoped_lock lock(mutex_);
     const auto keys = std::views::keys(plugins_);
     return {keys.begin(), keys.end()};
+  }
+
+  bool is_loaded(const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    return !plugins_.at(name).devices.empty();
   }
 
   /// The plugin does not change after this returns.
@@ -181,12 +189,26 @@ FoundDevice find_best() {
   return find_named(std::ranges::min(list.devices, {}, &DeviceInfo::is_host).id);
 }
 
+std::string_view with_setting(std::string_view id) {
+  const char* const setting = secure_getenv("CARYA_DEVICE");
+  return id == "auto" && setting != nullptr && *setting != '\0' ? setting : id;
+}
+
 }  // namespace
 
+bool is_automatic(std::string_view id) { return with_setting(id) == "auto"; }
+
 FoundDevice find_device(std::string_view id) {
-  const char* const setting = secure_getenv("CARYA_DEVICE");
-  if (id == "auto" && setting != nullptr && *setting != '\0') id = setting;
-  return id == "auto" ? find_best() : find_named(id);
+  return is_automatic(id) ? find_best() : find_named(with_setting(id));
+}
+
+void visit_devices(const std::function<bool()>& is_worth_loading,
+                   const std::function<void(const FoundDevice&)>& visit) {
+  Registry& registry = Registry::instance();
+  for (const std::string& name : registry.names()) {
+    if (registry.is_loaded(name) || is_worth_loading())
+      std::ranges::for_each(registry.load(name).devices, visit);
+  }
 }
 
 }  // namespace carya::detail

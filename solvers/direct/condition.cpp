@@ -10,80 +10,110 @@ namespace carya::detail {
 namespace {
 
 template <Scalar T>
-double one_norm(const std::vector<T>& v) {
+double one_norm(std::span<T> v) {
   double sum = 0;
   for (const T& value : v) sum += std::abs(value);
   return std::isnan(sum) ? std::numeric_limits<double>::infinity() : sum;
 }
 
-template <Scalar T>
-Int largest_entry(const std::vector<T>& v) {
-  return static_cast<Int>(std::ranges::max_element(v, {}, [](T x) { return std::abs(x); }) -
-                          v.begin());
-}
-
-/// Hager's ascent on |M v|_1 over |v|_1 = 1, where M has `columns` columns, and apply(v, adjoint)
-/// multiplies by M or M^H. It starts from irregular signs and sizes, to which no structured null
-/// vector is orthogonal.
-template <Scalar T, class Apply>
-Condition estimate_norm(Int columns, const Apply& apply) {
-  constexpr int most_steps = 4;
-  std::vector<T> v(columns);
-  constexpr std::uint32_t golden_fraction = 0x9E3779B9U;
-  for (Int i = 0; i < columns; ++i)
-    v[i] = static_cast<Real<T>>((i + 1U) * golden_fraction * 0x1p-32 - 0.25);
-  double size = one_norm(v);
-  Condition best{0, 0};
-  for (int step = 0; step < most_steps; ++step) {
-    apply(v, false);
-    const double norm = one_norm(v) / size;
-    if (norm <= best.estimate) break;
-    for (T& value : v) value = std::isnormal(std::abs(value)) ? value / std::abs(value) : T{1};
-    apply(v, true);
-    best = {norm, largest_entry(v)};
-    if (step > 0 && !(std::abs(v[best.row]) > norm * 1.01)) break;
-    std::ranges::fill(v, T{});
-    v[best.row] = 1;
-    size = 1;
-  }
-  return best;
-}
-
 }  // namespace
 
+/// From irregular signs and sizes, to which no structured null vector is orthogonal.
 template <Scalar T>
-Condition estimate_condition(const Factors<T>& factors) {
-  const Pattern& pattern = factors.plan().permuted;
-  if (pattern.columns == 0) return {};
-  const std::vector<T> values = factors.factored().download();
-  std::vector<Real<T>> root(pattern.rows, 1);
-  for (Int i = 0; i < pattern.rows && factors.plan().method == Method::cholesky; ++i) {
-    root[i] = std::sqrt(std::real(values[pattern.find(i, i)]));
-  }
-  std::vector<double> column_sums(pattern.columns);
-  for (Int i = 0, e = 0; i < pattern.rows; ++i) {
-    for (const Int j : pattern.row(i)) column_sums[j] += std::abs(values[e++]) / root[j] / root[i];
-  }
-
-  const Vector<T> work(factors.device(), factors.work_rows());
-  Condition result = estimate_norm<T>(pattern.rows, [&](std::vector<T>& v, bool adjoint) {
-    const auto adjust = [&] {
-      for (std::size_t i = 0; i < v.size(); ++i)
-        v[i] = (adjoint ? conjugate(v[i]) : v[i]) * root[i];
-    };
-    adjust();
-    v.resize(pattern.rows);
-    work.upload(v);
-    factors.sweep(work, adjoint);
-    work.download(v);
-    v.resize(adjoint ? pattern.rows : pattern.columns);
-    adjust();
-  });
-  result.estimate *= std::ranges::max(column_sums);
-  return result;
+void ConditionEstimator<T>::Ascent::start(std::span<T> v) {
+  constexpr std::uint32_t golden_fraction = 0x9E3779B9U;
+  for (std::uint32_t multiple = 0; T& value : v)
+    value = static_cast<Real<T>>((multiple += golden_fraction) * 0x1p-32 - 0.25);
+  size = one_norm(v);
 }
 
-#define CARYA_INSTANTIATE(T) template Condition estimate_condition(const Factors<T>&);
+template <Scalar T>
+void ConditionEstimator<T>::Ascent::take_product(std::span<T> v) {
+  const double found = is_done ? 0 : one_norm(v) / size;
+  is_done = found <= norm;
+  if (is_done) return;
+  best.estimate = std::max(best.estimate, matrix_norm * (norm = found));
+  for (T& value : v) value = std::isnormal(std::abs(value)) ? value / std::abs(value) : T{1};
+}
+
+/// Each entry of this product bounds the norm from below too.
+template <Scalar T>
+void ConditionEstimator<T>::Ascent::take_adjoint_product(std::span<T> v, double enough) {
+  constexpr int most_steps = 4;
+  if (is_done) return;
+  const auto largest = std::ranges::max_element(v, {}, [](T x) { return std::abs(x); });
+  const double bound = std::abs(*largest);
+  best = {std::max(best.estimate, matrix_norm * bound), static_cast<Int>(largest - v.begin())};
+  is_done = ++steps == 1 ? best.estimate < enough : steps == most_steps || !(bound > norm * 1.01);
+  std::ranges::fill(v, T{});
+  *largest = 1;
+  size = 1;
+}
+
+template <Scalar T>
+void ConditionEstimator<T>::sum_columns(const Factors<T>& factors) {
+  const Pattern& pattern = factors.plan().permuted;
+  const T* values = factors.factored().data();
+  if (!factors.device().info().is_host) {
+    values_.resize(pattern.column.size());
+    factors.factored().download(values_);
+    values = values_.data();
+  }
+  root_.assign(pattern.rows, 1);
+  for (Int i = 0; i < pattern.rows && factors.plan().method == Method::cholesky; ++i)
+    root_[i] = std::sqrt(std::real(values[pattern.find(i, i)]));
+  column_sums_.assign(pattern.columns, 0);
+  for (Int i = 0; i < pattern.rows; ++i) {
+    for (const Int j : pattern.row(i)) column_sums_[j] += std::abs(*values++) / root_[i];
+  }
+  for (Int j = 0; j < pattern.columns; ++j) column_sums_[j] /= root_[j];
+}
+
+template <Scalar T>
+void ConditionEstimator<T>::multiply(const Factors<T>& factors, bool adjoint) {
+  if (std::ranges::all_of(ascents_, &Ascent::is_done)) return;
+  const auto adjust = [&] {
+    for (std::size_t i = 0; i < v_.size(); ++i)
+      v_[i] = (adjoint ? conjugate(v_[i]) : v_[i]) * root_[i];
+  };
+  if (adjoint) std::fill(v_.begin() + std::ssize(column_sums_), v_.end(), T{});
+  adjust();
+  work_.upload(v_);
+  factors.sweep(work_, adjoint);
+  work_.download(v_);
+  adjust();
+}
+
+template <Scalar T>
+std::span<const Condition> ConditionEstimator<T>::estimate(const Factors<T>& factors, Int blocks,
+                                                           double enough) {
+  const Int rows = factors.plan().permuted.rows / blocks;
+  const Int columns = factors.plan().permuted.columns / blocks;
+  results_.assign(blocks, {});
+  if (columns == 0) return results_;
+  factors.device().synchronize();
+  sum_columns(factors);
+  v_.resize(factors.work_rows());
+  if (work_.size() != factors.work_rows()) work_ = Vector<T>(work_.device(), factors.work_rows());
+  const auto part = [](auto& all, Int k, Int size) {
+    return std::span(all).subspan(k * size, size);
+  };
+  ascents_.assign(blocks, {});
+  for (Int k = 0; k < blocks; ++k) {
+    ascents_[k].matrix_norm = std::ranges::max(part(column_sums_, k, columns));
+    ascents_[k].start(part(v_, k, rows));
+  }
+  while (!std::ranges::all_of(ascents_, &Ascent::is_done)) {
+    multiply(factors, false);
+    for (Int k = 0; k < blocks; ++k) ascents_[k].take_product(part(v_, k, columns));
+    multiply(factors, true);
+    for (Int k = 0; k < blocks; ++k) ascents_[k].take_adjoint_product(part(v_, k, rows), enough);
+  }
+  std::ranges::transform(ascents_, results_.begin(), &Ascent::best);
+  return results_;
+}
+
+#define CARYA_INSTANTIATE(T) template class ConditionEstimator<T>;
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 
 }  // namespace carya::detail

@@ -31,7 +31,7 @@ DampedQr<T>::DampedQr(const Pattern& pattern, const View<const T>& values,
       weights_(std::move(weights)),
       values_(values.device(), values.size() + pattern.columns),
       extended_(values.device(), rows_ + pattern.columns, 0),
-      factors_(std::make_unique<Factors<T>>(values.device(), analyse_extended(pattern))) {
+      factors_(std::make_unique<Factors<T>>(values.device(), analyse_extended(pattern).data())) {
   gather(values, values_.block(0, 0, values.size(), 1));
 }
 

@@ -11,6 +11,13 @@ static_assert(static_cast<int>(Symmetry::symmetric) == CARYA_SYMMETRIC &&
               static_cast<int>(Symmetry::hermitian) == CARYA_HERMITIAN &&
               static_cast<int>(Symmetry::skew_symmetric) == CARYA_SKEW_SYMMETRIC);
 
+/// A packed vector as that many columns.
+template <class T>
+carya_block cut(const View<T>& vector, Index parts) {
+  const Index rows = vector.rows() / parts;
+  return block_of(matrix_view(vector.device(), vector.data(), rows, parts, rows));
+}
+
 }  // namespace
 
 template <Scalar T>
@@ -58,8 +65,26 @@ void DeviceMatrix<T>::measure(const View<const T>& r, const View<const T>& x,
   const carya_block residual = block_of(r);
   const carya_block solution = block_of(x);
   const carya_block rhs = block_of(b);
-  queue().call(queue().sparse().residual_norms, scalar_code<T>, row_norms_.data(), &residual,
+  queue().call(queue().sparse().residual_norms, scalar_code<T>, row_norms_.data(), 0, &residual,
                &solution, &rhs, norms);
+}
+
+template <Scalar T>
+void DeviceMatrix<T>::measure_blocks(const View<const T>& r, const View<const T>& x,
+                                     const View<const T>& b,
+                                     std::span<carya_residual_norms> norms) const {
+  const carya_block residual = cut(r, std::ssize(norms));
+  const carya_block solution = cut(x, std::ssize(norms));
+  const carya_block rhs = cut(b, std::ssize(norms));
+  queue().call(queue().sparse().residual_norms, scalar_code<T>, row_norms_.data(), residual.rows,
+               &residual, &solution, &rhs, norms.data());
+}
+
+template <Scalar T>
+void DeviceMatrix<T>::measure_rows(std::span<carya_residual_norms> norms) const {
+  const carya_block sums = cut<double>(row_norms_, std::ssize(norms));
+  queue().call(queue().sparse().residual_norms, CARYA_DOUBLE, row_norms_.data(), sums.rows, &sums,
+               &sums, &sums, norms.data());
 }
 
 #define CARYA_INSTANTIATE(T) template class DeviceMatrix<T>;

@@ -41,7 +41,7 @@ class DeviceMatrix {
   /// The most entries in a row.
   [[nodiscard]] Index longest_row() const { return longest_row_; }
   /// Each row's sum of moduli.
-  [[nodiscard]] std::vector<double> row_norms() const { return row_norms_.download(); }
+  [[nodiscard]] const View<double>& row_norms() const { return row_norms_; }
 
   /// Takes the values that the pattern's sources name. Without `mirror` no symmetry is checked.
   carya_inspection assign(const View<const T>& given, const Int* mirror);
@@ -54,6 +54,11 @@ class DeviceMatrix {
   /// The norms of each column of a residual r, for which r and b have this matrix's rows.
   void measure(const View<const T>& r, const View<const T>& x, const View<const T>& b,
                carya_residual_norms* norms) const;
+  /// The same for each of the equal blocks of one column.
+  void measure_blocks(const View<const T>& r, const View<const T>& x, const View<const T>& b,
+                      std::span<carya_residual_norms> norms) const;
+  /// Makes each member x the norm of that block of the matrix.
+  void measure_rows(std::span<carya_residual_norms> norms) const;
 
  private:
   [[nodiscard]] Queue& queue() const { return values_.device().queue(); }

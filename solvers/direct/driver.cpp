@@ -10,24 +10,16 @@
 #include "message.hpp"
 
 namespace carya::detail {
-namespace {
-
-/// Threshold pivoting starts lenient, which keeps the planned sparsity; refinement makes up for the
-/// growth. If it cannot, the strictest threshold that always finds a 2 x 2 pivot takes over for
-/// good.
-constexpr double lenient_threshold(Method method) { return method == Method::lu ? 0.1 : 0.01; }
-constexpr double strict_threshold = 0.5;
-
-}  // namespace
 
 template <Scalar T>
 Driver<T>::Driver(const Device& device, const Analysis& analysis, const FactorOptions& options)
     : analysis_(analysis),
       given_(device,
              analysis.method() != Method::cholesky && is_square() ? analysis.pattern().given() : 0),
-      staging_(device, 0) {
+      staging_(device, 0),
+      estimator_(device) {
   set_options(options);
-  factors_ = std::make_unique<Factors<T>>(device, analysis);
+  factors_ = std::make_unique<Factors<T>>(device, analysis.data());
 }
 
 template <Scalar T>
@@ -80,7 +72,7 @@ void Driver<T>::factor(const View<const T>& values, bool is_tolerant) {
 
 template <Scalar T>
 void Driver<T>::load(const View<const T>& values) {
-  if (!factors_) factors_ = std::make_unique<Factors<T>>(device(), analysis_);
+  if (!factors_) factors_ = std::make_unique<Factors<T>>(device(), analysis_.data());
   factors_->assign(values);
   factors_->set_shift(options_.regularization);
 }
@@ -169,11 +161,13 @@ bool Driver<T>::reveal_rank() {
 }
 
 template <Scalar T>
-Condition Driver<T>::condition() {
+Condition Driver<T>::condition(double enough) {
   const Factors<T>& current = factors();
-  if (!condition_)
-    condition_ =
-        estimate_condition(current.damped() != nullptr ? current.damped()->factors() : current);
+  if (!condition_ || (enough < condition_enough_ && condition_->estimate < condition_enough_)) {
+    const Factors<T>& judged = current.damped() != nullptr ? current.damped()->factors() : current;
+    condition_ = estimator_.estimate(judged, 1, enough).front();
+    condition_enough_ = enough;
+  }
   return *condition_;
 }
 
@@ -181,7 +175,7 @@ template <Scalar T>
 void Driver<T>::check_condition() {
   if (options_.singular_tolerance || is_least_squares_ || status_.outcome != Outcome::factored)
     return;
-  if (condition().estimate * epsilon<T> >= 1) mark_singular(rounding_noise());
+  if (condition(clearly_regular<T>).estimate * epsilon<T> >= 1) mark_singular(rounding_noise());
 }
 
 template <Scalar T>

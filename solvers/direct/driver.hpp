@@ -2,21 +2,14 @@
 #pragma once
 
 #include <carya/factorization.hpp>
-#include <cmath>
 #include <memory>
 #include <optional>
 
 #include "direct/condition.hpp"
+#include "direct/policy.hpp"
 #include "direct/refinement.hpp"
 
 namespace carya::detail {
-
-/// A pivot below this, or an x larger than |b| / |A| by its reciprocal, calls for a condition
-/// estimate.
-template <Scalar T>
-double suspicious() {
-  return std::sqrt(epsilon<T>);
-}
 
 template <Scalar T>
 class Driver {
@@ -34,13 +27,14 @@ class Driver {
   void factor(const View<const T>& values, bool is_tolerant);
   Accuracy solve(const View<const T>& b, const View<T>& x, Transpose transpose);
   void apply(const View<const T>& b, const View<T>& x, Transpose transpose);
-  Condition condition();
+  /// An estimate below `enough` may be rough.
+  Condition condition(double enough = 0);
 
   /// Device room for data on its way from the host.
   View<T> staging(Index size);
 
  private:
-  [[nodiscard]] const Symbolic& plan() const { return analysis_.data(); }
+  [[nodiscard]] const Symbolic& plan() const { return *analysis_.data(); }
 
   [[nodiscard]] bool is_deficient() const { return status_.rank < plan().permuted.columns; }
   [[nodiscard]] bool is_square() const { return plan().permuted.rows == plan().permuted.columns; }
@@ -75,8 +69,10 @@ class Driver {
   FactorOptions next_options_;
   Vector<T> given_;  ///< The caller's values, for a new analysis.
   Vector<T> staging_;
+  ConditionEstimator<T> estimator_;
   FactorStatus status_;
   std::optional<Condition> condition_;
+  double condition_enough_ = 0;  ///< What it was estimated with.
 
   bool is_strict_ = false;  ///< Which pivot threshold is in force.
   double zero_ = 0;         ///< The tolerance that the factors were made with.

@@ -10,22 +10,12 @@
 namespace carya::detail {
 namespace {
 
-constexpr int default_refinements = 10;
-
 template <Scalar T>
 [[noreturn]] void refuse_non_finite(const View<const T>& b, Index column, int base) {
   const std::vector<T> values = b.download();
   const auto bad = std::ranges::find_if(values, [](T v) { return !std::isfinite(std::abs(v)); });
   fail("the right-hand side holds NaN or Inf at row ", bad - values.begin() + base, ", column ",
        column + base, "; every value must be finite");
-}
-
-void keep_worst(Accuracy& worst, Accuracy other) {
-  const auto badness = [](const Accuracy& a) {
-    return std::pair(a.least_squares_error.value_or(a.backward_error), a.solution_norm);
-  };
-  other.refinements = worst.refinements = std::max(worst.refinements, other.refinements);
-  if (badness(other) >= badness(worst)) worst = other;
 }
 
 }  // namespace
@@ -67,14 +57,12 @@ Accuracy Driver<T>::solve(const View<const T>& b, const View<T>& x, Transpose tr
   return worst;
 }
 
-/// Computing a residual may itself lose one rounding for each entry of a row. In least squares the
-/// error is bounded in the 2-norm, and includes what was dropped of the dependent columns.
+/// In least squares the error is bounded in the 2-norm, and includes what was dropped of the
+/// dependent columns.
 template <Scalar T>
 double Driver<T>::tolerance(bool transposed, bool least_squares) const {
-  constexpr Index least_roundings = 256;
   const auto rounding = [&](bool side) {
-    return epsilon<T> *
-           static_cast<double>(std::max(least_roundings, factors_->matrix(side).longest_row()));
+    return allowed_error<T>(factors_->matrix(side).longest_row());
   };
   if (!least_squares) return rounding(transposed);
   const double dropped = is_deficient() || factors_->damped() != nullptr ? 4 * zero_ : 0;
@@ -98,10 +86,7 @@ bool Driver<T>::try_block(const View<const T>& b, const View<T>& x, Transpose tr
     if (!std::isfinite(accuracy.rhs_norm))
       refuse_non_finite(b.column(c), first_column + c, plan().permuted.storage.base);
     const bool is_wrong = !(refinement.error(c) <= accuracy.tolerance) && !options_.refinements;
-    // A small backward error proves little about an x that is this large.
-    if (!is_tolerant_ &&
-        (is_wrong ||
-         accuracy.matrix_norm * accuracy.solution_norm * suspicious<T>() > accuracy.rhs_norm)) {
+    if (!is_tolerant_ && (is_wrong || is_suspicious<T>(accuracy))) {
       check_condition();
       if (status_.outcome == Outcome::singular || (is_least_squares_ && reveal_rank())) {
         settle();

@@ -50,6 +50,12 @@ Analysis Factorization<T>::analysis_for(Method method, const Analysis& analysis)
 }
 
 template <Scalar T>
+AnalysisOptions Factorization<T>::aimed_at(const Device& device, AnalysisOptions options) {
+  options.for_accelerator = options.for_accelerator.value_or(!device.info().is_host);
+  return options;
+}
+
+template <Scalar T>
 void Factorization<T>::set_options(const FactorOptions& options) {
   driver().set_options(options);
 }

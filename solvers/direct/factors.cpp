@@ -31,8 +31,7 @@ Pattern transposed_entries(Pattern pattern) {
 template <Scalar T>
 DeviceArray<Int> mirror_for_checks(const Device& device, const Symbolic& plan) {
   const Pattern& pattern = plan.permuted;
-  const bool is_sure = RealScalar<T> && pattern.is_mirrored() &&
-                       pattern.storage.symmetry != Symmetry::skew_symmetric;
+  const bool is_sure = RealScalar<T> && pattern.mirrors_real_values();
   if (plan.method == Method::lu || plan.method == Method::qr || is_sure) return {device, {}};
   if (plan.mirror.empty()) return {device, mirror_entries(pattern)};
   return DeviceArray<Int>::lent(device, plan.mirror);
@@ -54,8 +53,8 @@ Factors<T>::Axis::Axis(const Device& device, const Permutation& permutation)
       scale(device, 0) {}
 
 template <Scalar T>
-Factors<T>::Factors(const Device& device, const Analysis& analysis)
-    : analysis_(analysis),
+Factors<T>::Factors(const Device& device, std::shared_ptr<const Symbolic> symbolic)
+    : plan_(std::move(symbolic)),
       tree_(plan().tree.view(plan().permuted, plan().mirror)),
       rows_(device, plan().row_order),
       columns_(device, plan().column_order),
@@ -65,7 +64,7 @@ Factors<T>::Factors(const Device& device, const Analysis& analysis)
       scaled_(device, plan().method == Method::cholesky ? 0 : matrix_.values().size()),
       workspace_(device, 0) {
   set_scaling(plan().scaling);
-  const carya_factor_request request{method_code(plan().method), scalar_code<T>, 1, &tree_};
+  const carya_factor_request request{method_code(plan().method), scalar_code<T>, &tree_};
   if (tree_.order > 0) device.queue().call(fronts().create, &request, &handle_);
 }
 
@@ -76,9 +75,9 @@ Factors<T>::~Factors() {
 
 template <Scalar T>
 Index Factors<T>::bytes(const Device& device, const Analysis& analysis) {
-  const Symbolic& plan = analysis.data();
+  const Symbolic& plan = *analysis.data();
   const carya_front_tree tree = plan.tree.view(plan.permuted, plan.mirror);
-  const carya_factor_request request{method_code(plan.method), scalar_code<T>, 1, &tree};
+  const carya_factor_request request{method_code(plan.method), scalar_code<T>, &tree};
   Index bytes = 0;
   if (tree.order > 0) device.queue().call(device.queue().fronts().measure, &request, &bytes);
   // Beside F: its scaled values and the caller's, and for QR its transpose.
@@ -90,18 +89,23 @@ Index Factors<T>::bytes(const Device& device, const Analysis& analysis) {
 }
 
 template <Scalar T>
-void Factors<T>::assign(const View<const T>& given) {
+bool Factors<T>::try_assign(const View<const T>& given) {
   is_transposed_current_ = false;
-  const carya_inspection found = matrix_.assign(given, mirror_.data());
-  if (found.non_finite_row >= 0)
-    refuse_non_finite(plan(), matrix_.values().download(), found.non_finite_row);
+  const carya_inspection& found = inspection_ = matrix_.assign(given, mirror_.data());
   const Method method = plan().method;
   is_hermitian_ =
       (method == Method::cholesky || method == Method::ldlt) && found.non_hermitian_row < 0;
-  if (found.non_hermitian_row >= 0 &&
-      (method == Method::cholesky || found.non_symmetric_row >= 0)) {
-    refuse_asymmetry(plan(), matrix_.values().download(), found.non_hermitian_row);
-  }
+  return found.non_finite_row < 0 &&
+         (found.non_hermitian_row < 0 || (method == Method::ldlt && found.non_symmetric_row < 0));
+}
+
+template <Scalar T>
+void Factors<T>::assign(const View<const T>& given) {
+  if (try_assign(given)) return;
+  const std::vector<T> values = matrix_.values().download();
+  if (inspection_.non_finite_row >= 0)
+    refuse_non_finite(plan(), values, inspection_.non_finite_row);
+  refuse_asymmetry(plan(), values, inspection_.non_hermitian_row);
 }
 
 template <Scalar T>
@@ -125,17 +129,20 @@ void Factors<T>::set_scaling(Scaling scaling) {
 
 template <Scalar T>
 void Factors<T>::scale_columns() {
-  std::vector<double> scale = matrix(true).row_norms();
-  for (double& value : scale)
+  scaling_.row.clear();
+  scaling_.column.resize(matrix_.columns());
+  matrix(true).row_norms().download(scaling_.column);
+  for (double& value : scaling_.column)
     value = std::isnormal(value) ? std::ldexp(1.0, -std::ilogb(value)) : 1;
-  set_scaling({{}, std::move(scale)});
+  replace(rows_.scale, scaling_.row);
+  replace(columns_.scale, scaling_.column);
 }
 
 template <Scalar T>
 void Factors<T>::set_shift(std::span<const double> shift) {
-  std::vector<double> permuted(shift.size());
-  for (std::size_t k = 0; k < shift.size(); ++k) permuted[k] = shift[plan().row_order[k]];
-  replace(shift_, permuted);
+  host_shift_.resize(shift.size());
+  for (std::size_t k = 0; k < shift.size(); ++k) host_shift_[k] = shift[plan().row_order[k]];
+  replace(shift_, host_shift_);
   if (!shift.empty() && scaled_.size() == 0) scaled_ = Vector<T>(device(), matrix_.values().size());
 }
 

@@ -25,7 +25,7 @@ struct Pivots {
 template <Scalar T>
 class Factors {
  public:
-  Factors(const Device& device, const Analysis& analysis);
+  Factors(const Device& device, std::shared_ptr<const Symbolic> symbolic);
   Factors(const Factors&) = delete;
   Factors& operator=(const Factors&) = delete;
   ~Factors();
@@ -33,8 +33,8 @@ class Factors {
   static Index bytes(const Device& device, const Analysis& analysis);
 
   [[nodiscard]] const Device& device() const { return matrix_.values().device(); }
-  [[nodiscard]] const Analysis& analysis() const { return analysis_; }
-  [[nodiscard]] const Symbolic& plan() const { return analysis_.data(); }
+
+  [[nodiscard]] const Symbolic& plan() const { return *plan_; }
   [[nodiscard]] const Scaling& scaling() const { return scaling_; }
   /// The values that were factored: F's, shifted and scaled.
   [[nodiscard]] View<const T> factored() const;
@@ -46,6 +46,8 @@ class Factors {
   /// Takes the caller's values. Throws InvalidArgument unless they are finite and as symmetric as
   /// the method needs.
   void assign(const View<const T>& given);
+  /// The same, but returns whether they are.
+  bool try_assign(const View<const T>& given);
   void set_scaling(Scaling scaling);
   /// The only scaling that keeps a least-squares problem: each column to a norm of about 1.
   void scale_columns();
@@ -96,7 +98,7 @@ class Factors {
   void half_sweep(decltype(carya_front_ops::forward) half, carya_mode mode,
                   const View<T>& work) const;
 
-  Analysis analysis_;
+  std::shared_ptr<const Symbolic> plan_;
   carya_front_tree tree_;
   Axis rows_;
   Axis columns_;
@@ -104,9 +106,11 @@ class Factors {
   DeviceMatrix<T> matrix_;
   Pattern transposed_pattern_;
   std::optional<DeviceMatrix<T>> transposed_;
+  carya_inspection inspection_{};
   bool is_transposed_current_ = false;
   bool is_hermitian_ = false;
   Scaling scaling_;
+  std::vector<double> host_shift_;
   Vector<double> shift_;
   Vector<T> scaled_;
   Vector<T> workspace_;

@@ -47,7 +47,8 @@ LogDeterminant<T> log_determinant(const Factors<T>& factors) {
 template <Scalar T>
 PivotOrder pivot_order(const Factors<T>& factors) {
   const Symbolic& plan = factors.plan();
-  PivotOrder order{{}, factors.analysis().permutation()};
+  PivotOrder order;
+  for (const Int j : plan.column_order) order.columns.push_back(j + plan.permuted.storage.base);
   for (const Int i : factors.pivots().row)
     order.rows.push_back(i < 0 ? -1 : plan.row_order[i] + plan.permuted.storage.base);
   if (plan.is_transposed) std::swap(order.rows, order.columns);
@@ -55,13 +56,19 @@ PivotOrder pivot_order(const Factors<T>& factors) {
 }
 
 template <Scalar T>
-Int count_zero_pivots(const Factors<T>& factors, double noise, FactorStatus& status) {
+Pivots<T> scaled_pivots(const Factors<T>& factors) {
   Pivots<T> pivots = factors.pivots();
   if (factors.plan().method == Method::cholesky) {
     const std::vector<T> values = factors.factored().download();
     for (Int i = 0; i < std::ssize(pivots.value); ++i)
       pivots.value[i] /= std::real(values[factors.plan().permuted.find(i, i)]);
   }
+  return pivots;
+}
+
+template <Scalar T>
+Int count_zero_pivots(const Factors<T>& factors, double noise, FactorStatus& status) {
+  const Pivots<T> pivots = scaled_pivots(factors);
   const auto smallest =
       std::ranges::min_element(pivots.value, {}, [](T pivot) { return std::abs(pivot); });
   noise = std::max<double>(noise, std::abs(*smallest));
@@ -78,6 +85,7 @@ Int count_zero_pivots(const Factors<T>& factors, double noise, FactorStatus& sta
 #define CARYA_INSTANTIATE(T)                                     \
   template LogDeterminant<T> log_determinant(const Factors<T>&); \
   template PivotOrder pivot_order(const Factors<T>&);            \
+  template Pivots<T> scaled_pivots(const Factors<T>&);           \
   template Int count_zero_pivots(const Factors<T>&, double, FactorStatus&);
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 

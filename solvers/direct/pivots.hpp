@@ -13,6 +13,10 @@ LogDeterminant<T> log_determinant(const Factors<T>& factors);
 template <Scalar T>
 PivotOrder pivot_order(const Factors<T>& factors);
 
+/// Cholesky's as if the matrix had been scaled to a unit diagonal.
+template <Scalar T>
+Pivots<T> scaled_pivots(const Factors<T>& factors);
+
 /// Counts the rank and inertia of a singular matrix anew, with the pivots up to `noise` as zeros,
 /// and at least the smallest. Returns the row of F that has that one.
 template <Scalar T>

@@ -8,6 +8,19 @@
 
 namespace carya::detail {
 
+Accuracy accuracy_of(const carya_residual_norms& norms, double matrix_norm) {
+  const auto& [r, x, b, row_error] = norms;
+  return {r, matrix_norm, x, b, r == 0 ? 0 : r / (matrix_norm * x + b)};
+}
+
+void keep_worst(Accuracy& worst, Accuracy other) {
+  const auto badness = [](const Accuracy& a) {
+    return std::pair(a.least_squares_error.value_or(a.backward_error), a.solution_norm);
+  };
+  other.refinements = worst.refinements = std::max(worst.refinements, other.refinements);
+  if (badness(other) >= badness(worst)) worst = other;
+}
+
 template <Scalar T>
 Refinement<T>::Refinement(Factors<T>& factors, bool transposed, bool least_squares, Index columns)
     : factors_(factors),
@@ -32,6 +45,7 @@ void Refinement<T>::measure(Index first, Index count) {
   const View<T> x = part(Part::solution, first, count);
   gather(b, r);
   matrix_.multiply(-1, x, 1, r);
+  if (!blocks_.norms.empty()) return measure_blocks(r, x, b);
   matrix_.measure(r, x, b, &norms_[first]);
   if (other_ == nullptr) return;
   // |A^H r| = |A^T conj(r)|, with r scaled so that the product stays within range.
@@ -40,6 +54,16 @@ void Refinement<T>::measure(Index first, Index count) {
   gather(r, scaled, {.conjugate = true, .factor = 1 / gradient_scale()});
   other_->multiply(1, scaled, 0, gradient);
   other_->measure(gradient, gradient, gradient, &gradient_norms_[first]);
+}
+
+template <Scalar T>
+void Refinement<T>::measure_blocks(const View<T>& r, const View<T>& x, const View<T>& b) {
+  matrix_.measure_blocks(r, x, b, blocks_.norms);
+  norms_[0] = {};
+  for (std::size_t k = 0; k < blocks_.norms.size(); ++k) {
+    if (blocks_.is_ignored[k] == 0 && blocks_.norms[k].row_error > norms_[0].row_error)
+      norms_[0] = blocks_.norms[k];
+  }
 }
 
 template <Scalar T>
@@ -89,9 +113,9 @@ void Refinement<T>::solve(const View<const T>& b, bool conjugate, int most_steps
 
 template <Scalar T>
 Accuracy Refinement<T>::accuracy(Index c) const {
-  const auto& [r, x, b, row_error] = norms_[c];
-  const double scale = matrix_.norm() * x + b;
-  Accuracy result{r, matrix_.norm(), x, b, r == 0 ? 0 : r / scale, {}, 0, steps_[c]};
+  Accuracy result = accuracy_of(norms_[c], matrix_.norm());
+  result.refinements = steps_[c];
+  const double scale = matrix_.norm() * result.solution_norm + result.rhs_norm;
   const double gradient = gradient_norms_[c].r;
   if (other_ != nullptr) result.least_squares_error = gradient == 0 ? 0 : gradient / scale;
   return result;

@@ -11,11 +11,26 @@ namespace carya::detail {
 /// Right-hand sides solved together. It bounds the workspace.
 constexpr Index block_columns = 16;
 
+Accuracy accuracy_of(const carya_residual_norms& norms, double matrix_norm);
+void keep_worst(Accuracy& worst, Accuracy other);
+
+/// The equal blocks of a block-diagonal matrix, each a system of its own.
+struct Blocks {
+  std::span<carya_residual_norms> norms;
+  std::span<const char> is_ignored;
+};
+
 template <Scalar T>
 class Refinement {
  public:
   /// With `least_squares`, a column also counts as solved if its residual is orthogonal to F.
   Refinement(Factors<T>& factors, bool transposed, bool least_squares, Index columns);
+
+  /// For one column, which is refined for as long as its worst block needs it.
+  Refinement(Factors<T>& factors, bool transposed, const Blocks& blocks)
+      : Refinement(factors, transposed, false, 1) {
+    blocks_ = blocks;
+  }
 
   void solve(const View<const T>& b, bool conjugate, int most_steps);
 
@@ -29,6 +44,7 @@ class Refinement {
 
   [[nodiscard]] View<T> part(Part which, Index first, Index count) const;
   void measure(Index first, Index count);
+  void measure_blocks(const View<T>& r, const View<T>& x, const View<T>& b);
   [[nodiscard]] double gradient_scale() const;
   void project_residual(Index first, Index count);
 
@@ -37,6 +53,7 @@ class Refinement {
   const DeviceMatrix<T>& matrix_;
   const DeviceMatrix<T>* other_;  ///< The transpose of `matrix_`, for least squares.
   Index count_;
+  Blocks blocks_;
   View<T> room_;
   std::array<carya_residual_norms, block_columns> norms_{};
   std::array<carya_residual_norms, block_columns> gradient_norms_{};

@@ -21,8 +21,8 @@ SecondQr<T>::SecondQr(const Device& device, const TriangularRows<T>& r)
       row_of_(device, rows_by_name(r.name, r.columns)),
       by_row_(device, std::ssize(r.name), 0) {
   const auto pattern = SparsePattern::csc(r.columns, std::ssize(r.name), r.start, r.column);
-  factors_ =
-      std::make_unique<Factors<T>>(device, Analysis(Method::qr, pattern, {.factorizations = 1}));
+  factors_ = std::make_unique<Factors<T>>(
+      device, Analysis(Method::qr, pattern, {.factorizations = 1}).data());
   factors_->assign(Vector<T>(device, r.values));
   factors_->scale_columns();
   factors_->factor(0, 0, true);

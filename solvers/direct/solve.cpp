@@ -3,10 +3,12 @@
 #include <carya/solve.hpp>
 #include <chrono>
 
+#include "direct/device_choice.hpp"
 #include "instantiate.hpp"
 #include "message.hpp"
 #include "parallel.hpp"
 #include "pattern.hpp"
+#include "registry.hpp"
 
 namespace carya {
 namespace {
@@ -40,7 +42,15 @@ template <Scalar T>
 Structure structure_of(const SparseMatrix<T>& a) {
   if (a.rows() != a.columns()) return {};
   const detail::Pattern& pattern = a.pattern().data();
-  const std::vector<T> values = a.csr_values();
+  if (RealScalar<T> && pattern.mirrors_real_values()) {
+    return {true, true, detail::for_all(pattern.rows, [&](detail::Int i) {
+              const detail::Int e = pattern.find(i, i);
+              return e >= 0 && std::real(detail::entry_value(pattern, a.values(), e)) > 0;
+            })};
+  }
+  const auto values = detail::tabulate(pattern.row_start.back(), [&](detail::Int e) {
+    return detail::entry_value(pattern, a.values(), e);
+  });
   const auto at = [&](detail::Int i, detail::Int j) {
     const detail::Int e = pattern.find(i, j);
     return e < 0 ? T{} : values[e];
@@ -81,14 +91,25 @@ Method first_choice(const SparseMatrix<T>& a, const Structure& structure) {
   return structure.is_hermitian || structure.is_symmetric ? Method::ldlt : Method::lu;
 }
 
+/// Analyses and factors. Without a device, it opens the quickest once the analysis tells the work.
 template <Scalar T>
-Factorization<T> factor(const Device& device, Method method, const SparseMatrix<T>& a,
-                        const SolveOptions& options, Report& report) {
+Factorization<T> factor(std::optional<Device>& device, Method method, const SparseMatrix<T>& a,
+                        Index right_hand_sides, const SolveOptions& options, Report& report) {
   const Analysis analysis = run_phase(options, "analyze", report.ms.analyze, [&] {
-    return Analysis(method, a, {.ordering = options.ordering, .factorizations = 1});
+    return Analysis(method, a,
+                    {.ordering = options.ordering,
+                     .factorizations = 1,
+                     .for_accelerator = device && !device->info().is_host});
   });
+  if (!device) {
+    device = run_phase(options, "start", report.ms.start, [&] {
+      return Device::open(detail::quickest_device(
+          {analysis, sizeof(Real<T>) == sizeof(float), ComplexScalar<T>, right_hand_sides}));
+    });
+  }
+  if (options.threads != 0) device->set_threads(options.threads);
   return run_phase(options, "factor", report.ms.factor, [&] {
-    Factorization<T> factors(device, analysis, options.factor);
+    Factorization<T> factors(*device, analysis, options.factor);
     try {
       factors.refactor(a);
     } catch (const NotPositiveDefinite&) {
@@ -106,25 +127,26 @@ Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
   check_rhs(a.rows(), b);
   const detail::ThreadLimit limit(options.threads);
   Report report;
-  const Device device =
-      run_phase(options, "start", report.ms.start, [&] { return Device::open(options.device); });
-  if (options.threads != 0) device.set_threads(options.threads);
+  std::optional<Device> device;
+  if (!detail::is_automatic(options.device))
+    device =
+        run_phase(options, "start", report.ms.start, [&] { return Device::open(options.device); });
   const Structure structure =
       run_phase(options, "analyze", report.ms.analyze, [&] { return structure_of(a); });
   Factorization<T> factors = [&] {
     {
       const Method method =
           options.method == Method::automatic ? first_choice(a, structure) : options.method;
-      Factorization<T> first = factor(device, method, a, options, report);
+      Factorization<T> first = factor(device, method, a, b.columns, options, report);
       if (first.status().outcome == Outcome::factored) return first;
     }
-    return factor(device, Method::ldlt, a, options, report);
+    return factor(device, Method::ldlt, a, b.columns, options, report);
   }();
   HostMatrix<T> x{a.columns(), b.columns, std::vector<T>(a.columns() * b.columns)};
   report.accuracy = run_phase(options, "solve", report.ms.solve,
                               [&] { return factors.solve(b.values, x.values); });
   if (options.estimate_condition) report.condition = factors.condition();
-  report.device = device.info().id;
+  report.device = device->info().id;
   const Analysis& analysis = factors.analysis();
   report.method = analysis.method();
   report.status = factors.status();

@@ -10,8 +10,11 @@ namespace carya::detail {
 namespace {
 
 /// Dissection takes about as long for each edge of the graph as this many operations of a
-/// factorization, and saves about half of those.
-constexpr double dissection_flops_per_edge = 2e4;
+/// factorization, and saves about half of those. An accelerator's gain is in Cholesky; with
+/// pivoting, a matrix this small runs no faster there.
+double dissection_flops_per_edge(const AnalysisOptions& options, Method method) {
+  return options.for_accelerator.value_or(false) && method == Method::cholesky ? 2e5 : 1.5e4;
+}
 /// From this many edges on, dissection, which runs in parallel, is no slower than minimum degree.
 constexpr double large_graph_edges = 300000;
 
@@ -65,8 +68,8 @@ bool has_hubs(std::span<const Int> start) {
 
 /// Tries first the ordering that is likely to win, and the other too if that can repay its cost.
 /// `start` has the starts of the graph's lists, or for QR of the rows.
-Choice choose(const AnalysisOptions& options, double cost, std::span<const Int> start, double edges,
-              const std::function<Choice(Ordering)>& attempt) {
+Choice choose(const AnalysisOptions& options, Method method, std::span<const Int> start,
+              double edges, const std::function<Choice(Ordering)>& attempt) {
   if (options.ordering != Ordering::automatic) return attempt(options.ordering);
 
   const bool is_large_mesh = edges >= large_graph_edges && !has_hubs(start);
@@ -74,7 +77,8 @@ Choice choose(const AnalysisOptions& options, double cost, std::span<const Int> 
   // Separators as good as a 3-D mesh's give fewer operations than the square of the edges.
   const double flops = best.elimination.flops;
   if (is_large_mesh ? flops > edges * edges
-                    : flops * cost * options.factorizations > dissection_flops_per_edge * edges) {
+                    : flops * relative_cost(method) * options.factorizations >
+                          dissection_flops_per_edge(options, method) * edges) {
     Choice other = attempt(is_large_mesh ? Ordering::amd : Ordering::nd);
     if (other.elimination.flops < flops) return other;
   }
@@ -139,26 +143,26 @@ Graph star_graph(const Pattern& pattern, const Permutation& order) {
 }  // namespace
 
 Choice order_graph(const Graph& graph, std::span<const Int> partner, const AnalysisOptions& options,
-                   int base, double cost) {
+                   int base, Method method) {
   if (is_fixed(options)) {
     const auto [ordering, order] = fixed_order(options, graph.size(), base);
     return {ordering, eliminate(graph, order)};
   }
   if (std::ranges::all_of(partner, [](Int p) { return p < 0; })) {
-    return choose(options, cost, graph.start, graph.start.back(), [&](Ordering ordering) {
+    return choose(options, method, graph.start, graph.start.back(), [&](Ordering ordering) {
       return Choice{ordering, eliminate(graph, order_by(ordering, graph))};
     });
   }
   const Quotient quotient(graph, partner);
   return choose(
-      options, cost, quotient.graph.start, quotient.graph.start.back(), [&](Ordering ordering) {
+      options, method, quotient.graph.start, quotient.graph.start.back(), [&](Ordering ordering) {
         return Choice{
             ordering,
             eliminate(graph, quotient.expand(order_by(ordering, quotient.graph)), partner)};
       });
 }
 
-Choice order_columns(const Pattern& pattern, const AnalysisOptions& options, double cost) {
+Choice order_columns(const Pattern& pattern, const AnalysisOptions& options) {
   const auto follow = [&](Ordering ordering, const Permutation& order) {
     return Choice{ordering, eliminate(star_graph(pattern, order), order)};
   };
@@ -174,7 +178,7 @@ Choice order_columns(const Pattern& pattern, const AnalysisOptions& options, dou
     const auto length = static_cast<double>(pattern.row(i).size());
     edges += length > longest ? length : length * (length + 1) / 2;
   }
-  return choose(options, cost, pattern.row_start, edges, [&](Ordering ordering) {
+  return choose(options, Method::qr, pattern.row_start, edges, [&](Ordering ordering) {
     const bool by_degree = ordering == Ordering::amd && !pattern.column.empty();
     return follow(ordering, by_degree ? column_minimum_degree(pattern)
                                       : order_by(ordering, column_graph(pattern)));

@@ -7,6 +7,12 @@
 
 namespace carya::detail {
 
+/// Each method's operations, in Cholesky factorizations of the graph that it eliminates. QR's
+/// depend on how many rows each front has.
+constexpr double relative_cost(Method method) {
+  return method == Method::qr ? 4 : (method == Method::lu ? 2 : 1);
+}
+
 struct Choice {
   Ordering ordering;
 
@@ -14,11 +20,11 @@ struct Choice {
 };
 
 /// Orders a graph. Vertices with a partner stay next to it, so that the
-/// two share a front; a given order, or none, has no pairs. `cost` is in Cholesky factorizations.
+/// two share a front; a given order, or none, has no pairs.
 Choice order_graph(const Graph& graph, std::span<const Int> partner, const AnalysisOptions& options,
-                   int base, double cost);
+                   int base, Method method);
 
 /// Orders the columns of a matrix for QR.
-Choice order_columns(const Pattern& pattern, const AnalysisOptions& options, double cost);
+Choice order_columns(const Pattern& pattern, const AnalysisOptions& options);
 
 }  // namespace carya::detail

@@ -12,12 +12,6 @@ namespace carya {
 namespace detail {
 namespace {
 
-/// Each method's operations, in Cholesky factorizations of the graph that it eliminates. QR's
-/// depend on how many rows each front has.
-double relative_cost(Method method) {
-  return method == Method::qr ? 4 : (method == Method::lu ? 2 : 1);
-}
-
 Supernodes adopt(Symbolic& result, const Choice& choice) {
   result.ordering = choice.ordering;
   result.factor_entries = choice.elimination.entries;
@@ -40,7 +34,7 @@ void analyse_square(Symbolic& result, const Pattern& pattern, std::span<const do
   const Choice choice = order_graph(
       std::ranges::is_sorted(row_of) ? graph_of(pattern, is_symmetric)
                                      : graph_of(permute(pattern, row_of, identity(pattern.rows))),
-      partner, result.options, pattern.storage.base, relative_cost(result.method));
+      partner, result.options, pattern.storage.base, result.method);
   const Supernodes supernodes = adopt(result, choice);
   if (result.method == Method::lu) result.factor_entries += result.factor_entries - pattern.rows;
   result.row_order = reordered(row_of, supernodes.order);
@@ -56,7 +50,7 @@ void analyse_square(Symbolic& result, const Pattern& pattern, std::span<const do
 
 /// Rows are sorted by their first column, with the empty ones last.
 void analyse_qr(Symbolic& result, const Pattern& pattern) {
-  const Choice choice = order_columns(pattern, result.options, relative_cost(Method::qr));
+  const Choice choice = order_columns(pattern, result.options);
   const Supernodes supernodes = adopt(result, choice);
   const Permutation position = inverse(supernodes.order);
   const Array<Int> first = first_columns(pattern, position);

@@ -62,6 +62,9 @@ struct Symbolic {
   std::optional<std::size_t> fingerprint;
 };
 
+/// For that many blocks on a diagonal, with their values one after another. Not for QR.
+Symbolic repeat(const Symbolic& one, Index count);
+
 /// Tells whether a list of values is the one that was analysed.
 template <Scalar T>
 std::size_t fingerprint(std::span<const T> values) {

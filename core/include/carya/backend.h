@@ -128,10 +128,10 @@ typedef struct carya_sparse_ops {
   /* y = alpha A x + beta y, with alpha and beta on the host and row strides of 1. */
   carya_status (*spmv)(carya_queue*, const carya_csr* a, const void* alpha, const carya_block* x,
                        const void* beta, const carya_block* y);
-  /* Fills one record for each column. */
+  /* Fills one record for each column j, whose row norms start at row_norms[j * norms_stride]. */
   carya_status (*residual_norms)(carya_queue*, carya_scalar, const double* row_norms,
-                                 const carya_block* r, const carya_block* x, const carya_block* b,
-                                 carya_residual_norms* host_result);
+                                 int64_t norms_stride, const carya_block* r, const carya_block* x,
+                                 const carya_block* b, carya_residual_norms* host_result);
 } carya_sparse_ops;
 
 /* ---- Group "fronts": the numeric sweeps of a multifrontal factorization. ---- */
@@ -163,7 +163,6 @@ typedef struct carya_front_tree {
 typedef struct carya_factor_request {
   carya_method method;
   carya_scalar type;
-  int32_t batch; /* matrices with this tree, their values and vectors one after another */
   const carya_front_tree* tree;
 } carya_factor_request;
 
@@ -175,7 +174,6 @@ typedef struct carya_pivoting {
   int32_t may_replan;      /* whether to make more room if delayed pivots need it */
 } carya_pivoting;
 
-/* One for each matrix of the batch. */
 typedef struct carya_factor_status {
   int32_t failed_pivot;   /* the first variable without a usable pivot, or -1 */
   int32_t rank, negative; /* the pivots found, and for a Hermitian matrix those below zero */
@@ -214,9 +212,10 @@ typedef struct carya_front_ops {
 
 typedef struct carya_device_info {
   char name[128];
-  char features[64]; /* the instruction set or compute capability */
-  int64_t memory;    /* in bytes */
-  int32_t is_host;   /* whether its memory is the host's */
+  char features[64];                 /* the instruction set or compute capability */
+  int64_t memory;                    /* in bytes */
+  double single_flops, double_flops; /* the peak rates, roughly */
+  int32_t is_host;                   /* whether its memory is the host's */
 } carya_device_info;
 
 typedef enum carya_direction { CARYA_UPLOAD, CARYA_DOWNLOAD } carya_direction;

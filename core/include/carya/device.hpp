@@ -15,11 +15,13 @@ class Queue;
 }
 
 struct DeviceInfo {
-  std::string id;        ///< What Device::open takes, such as "cpu" or "cuda:0".
-  std::string name;      ///< The hardware's own name.
-  std::string features;  ///< The instruction set or compute capability.
-  Index memory = 0;      ///< In bytes.
-  bool is_host = false;  ///< Whether the host can use the device's memory directly.
+  std::string id;           ///< What Device::open takes, such as "cpu" or "cuda:0".
+  std::string name;         ///< The hardware's own name.
+  std::string features;     ///< The instruction set or compute capability.
+  Index memory = 0;         ///< In bytes.
+  bool is_host = false;     ///< Whether the host can use the device's memory directly.
+  double single_flops = 0;  ///< The peak rates of arithmetic, roughly.
+  double double_flops = 0;
 };
 
 struct SkippedBackend {

@@ -5,6 +5,7 @@
 #include <carya/sparse.hpp>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace carya {
@@ -42,6 +43,9 @@ struct AnalysisOptions {
   std::vector<Index> permutation{};
   /// How many factorizations will share the analysis. With more, `automatic` tries harder.
   double factorizations = 100;
+  /// Whether `automatic` expects an accelerator to factor. If unset, it goes by the device of the
+  /// factorization that makes the analysis, and otherwise expects the host.
+  std::optional<bool> for_accelerator{};
   /// The most host threads; 0 is OpenMP's default. It never changes the result.
   int threads = 0;
 };
@@ -74,7 +78,7 @@ class CARYA_API Analysis {
   template <Scalar T>
   [[nodiscard]] Index memory(const Device& device) const;
 
-  [[nodiscard]] const detail::Symbolic& data() const { return *data_; }
+  [[nodiscard]] const std::shared_ptr<const detail::Symbolic>& data() const { return data_; }
 
  private:
   SparsePattern pattern_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <carya/analysis.hpp>
+#include <carya/batch.hpp>
 #include <carya/blas.hpp>
 #include <carya/dense.hpp>
 #include <carya/device.hpp>

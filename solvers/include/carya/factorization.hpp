@@ -135,6 +135,7 @@ class CARYA_API Factorization {
 
  protected:
   static Analysis analysis_for(Method method, const Analysis& analysis);
+  static AnalysisOptions aimed_at(const Device& device, AnalysisOptions options);
 
  private:
   [[nodiscard]] detail::Driver<T>& driver() const;
@@ -150,7 +151,8 @@ class FactorizationBy : public Factorization<T> {
   /// Analyses and factors.
   FactorizationBy(const Device& device, const SparseMatrix<T>& a,
                   const AnalysisOptions& analysis = {}, const FactorOptions& options = {})
-      : FactorizationBy(device, Analysis(method, a, analysis), a, options) {}
+      : FactorizationBy(device, Analysis(method, a, Factorization<T>::aimed_at(device, analysis)),
+                        a, options) {}
 
   /// Factors with an existing analysis.
   FactorizationBy(const Device& device, const Analysis& analysis, const SparseMatrix<T>& a,

@@ -10,7 +10,8 @@
 namespace carya {
 
 struct SolveOptions {
-  std::string device = "auto";  ///< As for Device::open.
+  /// As for Device::open, but "auto" takes the device that is predicted to end first.
+  std::string device = "auto";
   Method method = Method::automatic;
   Ordering ordering = Ordering::automatic;
   FactorOptions factor{};
