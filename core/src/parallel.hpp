@@ -27,6 +27,13 @@ class ThreadLimit {
   int before_ = omp_get_max_threads();
 };
 
+/// The limit for a chain of passes over that many entries. Few stay in one core's cache, and moving
+/// them to others would cost more than sharing gains.
+inline int threads_for(Index entries, int threads = 0) {
+  constexpr Index few_entries = 60000;
+  return entries < few_entries ? 1 : threads;
+}
+
 /// Calls work(scratch, first, end) for runs of `step` out of [0, count), where `scratch` is the
 /// thread's own result of make(). Of the exceptions, the earliest run's is thrown.
 template <class Make, class Work>

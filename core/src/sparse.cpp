@@ -179,6 +179,7 @@ const char* to_string(Symmetry symmetry) {
 SparsePattern SparsePattern::coo(Index rows, Index columns, Indices row, Indices column,
                                  Storage storage) {
   detail::check_sizes(rows, columns, row.size(), storage);
+  const detail::ThreadLimit limit(detail::threads_for(row.size()));
   if (row.size() != column.size()) {
     detail::fail("there are ", row.size(), " row indices but ", column.size(), " column indices");
   }
@@ -190,6 +191,7 @@ SparsePattern SparsePattern::coo(Index rows, Index columns, Indices row, Indices
 SparsePattern SparsePattern::csr(Index rows, Index columns, Indices row_start, Indices column,
                                  Storage storage) {
   detail::check_sizes(rows, columns, column.size(), storage);
+  const detail::ThreadLimit limit(detail::threads_for(column.size()));
   return SparsePattern(detail::make_pattern(
       rows, columns, detail::expand_starts(row_start, rows, column.size(), storage.base, "row"),
       detail::zero_based(column, columns, storage.base, "column"), storage));
@@ -198,6 +200,7 @@ SparsePattern SparsePattern::csr(Index rows, Index columns, Indices row_start, I
 SparsePattern SparsePattern::csc(Index rows, Index columns, Indices column_start, Indices row,
                                  Storage storage) {
   detail::check_sizes(rows, columns, row.size(), storage);
+  const detail::ThreadLimit limit(detail::threads_for(row.size()));
   return SparsePattern(detail::make_pattern(
       rows, columns, detail::zero_based(row, rows, storage.base, "row"),
       detail::expand_starts(column_start, columns, row.size(), storage.base, "column"), storage));

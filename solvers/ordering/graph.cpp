@@ -14,47 +14,30 @@ Graph columns_of(const Pattern& pattern) {
 
 Graph graph_of(const Pattern& pattern, bool is_symmetric) {
   const Graph columns = is_symmetric ? Graph{} : columns_of(pattern);
-  const auto for_neighbours = [&](Int v, const auto& visit) {
-    const auto row = pattern.row(v);
-    const auto column = is_symmetric ? row : columns.neighbours(v);
-    if (is_symmetric || std::ranges::equal(row, column)) {
-      for (const Int w : row) {
-        if (w != v) visit(w);
-      }
-      return;
-    }
-    for (auto a = row.begin(), b = column.begin(); a != row.end() || b != column.end();) {
-      const Int w = b == column.end() || (a != row.end() && *a < *b) ? *a : *b;
-      if (a != row.end() && *a == w) ++a;
-      if (b != column.end() && *b == w) ++b;
-      if (w != v) visit(w);
-    }
+  // Calls take(v, list) with the neighbours of each v, and maybe v itself.
+  const auto for_lists = [&](const auto& take) {
+    const auto list = [&](std::vector<Int>& both, Int v) {
+      const auto row = pattern.row(v);
+      if (is_symmetric || std::ranges::equal(row, columns.neighbours(v))) return take(v, row);
+      both.resize(row.size() + columns.degree(v));
+      take(v,
+           std::span<const Int>(
+               both.begin(), std::ranges::set_union(row, columns.neighbours(v), both.begin()).out));
+    };
+    for_each_with<std::vector<Int>>(pattern.rows, list, rows_per_run(pattern));
   };
-  Graph graph{starts_of(pattern.rows,
-                        [&](Int v) {
-                          Int degree = 0;
-                          for_neighbours(v, [&](Int /*w*/) { ++degree; });
-                          return degree;
-                        }),
-              {}};
+  Array<Int> degree(pattern.rows);
+  for_lists([&](Int v, std::span<const Int> list) {
+    degree[v] = static_cast<Int>(std::ssize(list) - std::ranges::count(list, v));
+  });
+  Graph graph{starts_of(pattern.rows, [&](Int v) { return degree[v]; }, 8 * light_step), {}};
   graph.adjacent.resize(graph.start.back());
-  for_each_index(pattern.rows, [&](Int v) {
-    Int next = graph.start[v];
-    for_neighbours(v, [&](Int w) { graph.adjacent[next++] = w; });
+  for_lists([&](Int v, std::span<const Int> list) {
+    Int* const to = graph.adjacent.data() + graph.start[v];
+    const Int skip = static_cast<Int>(list.size()) - degree[v];
+    for (Int k = 0, end = degree[v]; k < end; ++k) to[k] = list[list[k] < v ? k : k + skip];
   });
   return graph;
-}
-
-Graph renumber(const Graph& graph, const Permutation& order) {
-  const Permutation position = inverse(order);
-  Graph result{starts_of(graph.size(), [&](Int k) { return graph.degree(order[k]); }),
-               Array<Int>(graph.adjacent.size())};
-  for_each_index(graph.size(), [&](Int k) {
-    prefetch_list(graph.start, graph.adjacent, order, k);
-    std::ranges::transform(graph.neighbours(order[k]), result.adjacent.begin() + result.start[k],
-                           [&](Int v) { return position[v]; });
-  });
-  return result;
 }
 
 double dense_row_length(Int columns) { return std::max(16.0, 10 * std::sqrt(columns)); }

@@ -77,9 +77,6 @@ Graph columns_of(const Pattern& pattern);
 /// permutation[k] is the vertex that comes k-th.
 using Permutation = Array<Int>;
 
-/// The same graph with vertex order[k] renamed to k. Its lists are not sorted.
-Graph renumber(const Graph& graph, const Permutation& order);
-
 /// For each row, the least position of its columns; for an empty row, the number of columns.
 Array<Int> first_columns(const Pattern& pattern, const Permutation& position);
 

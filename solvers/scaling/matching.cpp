@@ -34,38 +34,39 @@ struct Exponents {
 
 /// The sizes of a matrix's entries, and a scaling of them.
 struct Scaled {
-  /// The greatest in row i, or 0 if it has none.
-  [[nodiscard]] Index row_maximum(Int i) const {
-    Index most = no_size;
-    for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e)
-      most = std::max(most, at(i, e));
-    return most < no_size / 2 ? 0 : most;
+  /// The greatest of each row and column, or 0 where it has none.
+  void find_maxima(Exponents& most, bool of_columns) const {
+    most.column.assign(of_columns ? pattern.rows : 0, no_size);
+    most.row.resize(pattern.rows);
+    const auto scan = [&](const auto& raise) {
+      const auto scan_row = [&](Int i) {
+        Index in_row = no_size;
+        const Index own = scale.row[i];
+        for (Int e = pattern.row_start[i], end = pattern.row_start[i + 1]; e < end; ++e) {
+          const Int j = pattern.column[e];
+          const Index scaled = size[e] + own + scale.column[j];
+          in_row = std::max(in_row, scaled);
+          raise(j, scaled);
+        }
+        most.row[i] = or_zero(in_row);
+      };
+      for_each_index(pattern.rows, scan_row, step);
+    };
+    if (!of_columns) return scan([](Int /*j*/, Index /*scaled*/) {});
+    if (step >= pattern.rows) {
+      scan([&](Int j, Index scaled) { most.column[j] = std::max(most.column[j], scaled); });
+    } else {
+      scan([&](Int j, Index scaled) {
+        const std::atomic_ref to(most.column[j]);
+        for (Index old = to; old < scaled && !to.compare_exchange_weak(old, scaled);) {
+        }
+      });
+    }
+    for_each_index(
+        pattern.rows, [&](Int j) { most.column[j] = or_zero(most.column[j]); }, 8 * light_step);
   }
 
-  [[nodiscard]] Array<Index> row_maxima() const {
-    return tabulate(pattern.rows, [&](Int i) { return row_maximum(i); }, step);
-  }
-
-  [[nodiscard]] Array<Index> column_maxima() const {
-    Array<Index> most = filled<Index>(pattern.rows, no_size);
-    const bool is_shared = step < pattern.rows;
-    for_each_index(
-        pattern.rows,
-        [&](Int i) {
-          for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e) {
-            const std::atomic_ref to(most[pattern.column[e]]);
-            Index old = to.load(std::memory_order_relaxed);
-            if (!is_shared) to.store(std::max(old, at(i, e)), std::memory_order_relaxed);
-            while (is_shared && old < at(i, e) && !to.compare_exchange_weak(old, at(i, e))) {
-            }
-          }
-        },
-        step);
-    for_each_index(
-        pattern.rows, [&](Int j) { most[j] = most[j] < no_size / 2 ? 0 : most[j]; },
-        8 * light_step);
-    return most;
-  }
+  static Index or_zero(Index greatest) { return greatest < no_size / 2 ? 0 : greatest; }
 
   [[nodiscard]] Index at(Int i, Int e) const {
     return size[e] + scale.row[i] + scale.column[pattern.column[e]];
@@ -86,14 +87,15 @@ void subtract(Array<Index>& exponents, const Array<Index>& maxima) {
 /// Ruiz's iteration, until the largest entry of each row and column is close to 1.
 void equilibrate(Scaled& a, bool symmetric) {
   constexpr int most_rounds = 16;
+  Exponents most;
+  const Array<Index>& in_columns = symmetric ? most.row : most.column;
+  const auto is_close = [&](Int i) {
+    return std::max(std::abs(most.row[i]), std::abs(in_columns[i])) <= steps_per_bit / 2;
+  };
   for (int round = 0; round < most_rounds; ++round) {
-    const Array<Index> in_rows = a.row_maxima();
-    const Array<Index> in_columns = symmetric ? in_rows : a.column_maxima();
-    const auto is_close = [&](Int i) {
-      return std::max(std::abs(in_rows[i]), std::abs(in_columns[i])) <= 1;
-    };
+    a.find_maxima(most, !symmetric);
     if (for_all(a.pattern.rows, is_close, 8 * light_step)) break;
-    subtract<2>(a.scale.row, in_rows);
+    subtract<2>(a.scale.row, most.row);
     subtract<2>(a.scale.column, in_columns);
   }
 }
@@ -103,8 +105,11 @@ void equilibrate(Scaled& a, bool symmetric) {
 class Assignment {
  public:
   explicit Assignment(Scaled& a) : a_(a), pattern_(a.pattern) {
-    subtract<1>(a.scale.row, a.row_maxima());
-    subtract<1>(a.scale.column, a.column_maxima());
+    Exponents most;
+    a.find_maxima(most, false);
+    subtract<1>(a.scale.row, most.row);
+    a.find_maxima(most, true);
+    subtract<1>(a.scale.column, most.column);
     column_of = tabulate(
         pattern_.rows,
         [&](Int i) {

@@ -43,6 +43,12 @@ class Grouping {
       }
     });
 
+    // So may roots, such as the rows that hold only their diagonal entry.
+    for (Int sibling = -1; const Int j : elimination.tree.crown) {
+      if (elimination.tree.parent[j] >= 0) continue;
+      if (sibling >= 0) merge(sibling, j, 0);
+      sibling = j;
+    }
     elimination.tree.downward([&](Int j) { leader[j] = leader[leader[j]]; });
   }
 

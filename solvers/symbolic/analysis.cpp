@@ -76,7 +76,7 @@ Symbolic analyse(Method method, const Pattern& pattern, std::span<const double> 
          " needs a square one; qr takes any shape");
   }
   if (options.threads < 0) fail("the thread count is negative");
-  const ThreadLimit limit(options.threads);
+  const ThreadLimit limit(threads_for(std::ssize(pattern.column), options.threads));
   Symbolic result;
   result.method = method;
   result.options = options;
@@ -100,7 +100,7 @@ Symbolic analyse(Method method, const Pattern& pattern, std::span<const double> 
 template <Scalar T>
 Symbolic analyse(Method method, const SparseMatrix<T>& a, const AnalysisOptions& options) {
   if (!uses_values(method, a.pattern())) return analyse(method, a.pattern().data(), {}, options);
-  const ThreadLimit limit(options.threads);
+  const ThreadLimit limit(threads_for(a.pattern().entries(), options.threads));
   const Pattern& pattern = a.pattern().data();
   const auto moduli = tabulate(pattern.row_start.back(), [&](Int e) -> double {
     return std::abs(entry_value(pattern, a.values(), e));

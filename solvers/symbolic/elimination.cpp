@@ -7,10 +7,42 @@
 namespace carya::detail {
 namespace {
 
+/// A graph with vertex order[k] renamed to k, so that the passes over it stay in the cache. Each
+/// list has the earlier vertices first.
+class OrderedGraph {
+ public:
+  OrderedGraph(const Graph& graph, const Permutation& order)
+      : lists_{starts_of(graph.size(), [&](Int k) { return graph.degree(order[k]); }),
+               Array<Int>(graph.adjacent.size())},
+        earlier_(graph.size()) {
+    const Permutation position = inverse(order);
+    for_each_index(graph.size(), [&](Int k) {
+      prefetch_list(graph.start, graph.adjacent, order, k);
+      Int* const list = lists_.adjacent.data() + lists_.start[k];
+      Int front = 0;
+      Int back = lists_.degree(k) - 1;
+      for (const Int v : graph.neighbours(order[k])) {
+        const Int other = list[front] = list[back] = position[v];
+        front += static_cast<Int>(other < k);
+        back -= static_cast<Int>(other > k);
+      }
+      earlier_[k] = front;
+    });
+  }
+
+  [[nodiscard]] Int size() const { return lists_.size(); }
+  [[nodiscard]] auto earlier(Int v) const { return lists_.neighbours(v).first(earlier_[v]); }
+  [[nodiscard]] auto later(Int v) const { return lists_.neighbours(v).subspan(earlier_[v]); }
+
+ private:
+  Graph lists_;
+  Array<Int> earlier_;
+};
+
 /// Liu's algorithm: row j adopts the current root above each of its earlier entries. Runs of rows
 /// do so in parallel, for the roots whose whole subtrees lie in the run. A row whose subtree
 /// reaches further back is done again afterwards; a fill-reducing ordering has few of those.
-Array<Int> elimination_tree(const Graph& graph) {
+Array<Int> elimination_tree(const OrderedGraph& graph) {
   const Int n = graph.size();
   const Index step = std::max(light_step, Index{n} / omp_get_max_threads() + 1);
   Array<Int> parent = filled<Int>(n, -1);
@@ -19,8 +51,7 @@ Array<Int> elimination_tree(const Graph& graph) {
   for_runs(n, step, [&](Index first, Index end) {
     for (auto j = static_cast<Int>(first); j < end; ++j) {
       bool is_open = false;
-      for (const Int v : graph.neighbours(j)) {
-        if (v > j) continue;
+      for (const Int v : graph.earlier(j)) {
         const Int root = v < first ? v : find_root(link, v);
         if (root == j) continue;
         if (root < first || reaches_back[root] != 0) {
@@ -33,8 +64,8 @@ Array<Int> elimination_tree(const Graph& graph) {
     }
   });
   for (const Int j : indices_where(n, [&](Int row) { return reaches_back[row] != 0; })) {
-    for (const Int v : graph.neighbours(j)) {
-      const Int root = v > j ? j : find_root(link, v);
+    for (const Int v : graph.earlier(j)) {
+      const Int root = find_root(link, v);
       if (root != j) parent[root] = link[root] = j;
     }
   }
@@ -48,7 +79,7 @@ Array<Int> elimination_tree(const Graph& graph) {
 class ColumnCounts {
  public:
   /// The graph's vertex order[j] is the tree's node j.
-  ColumnCounts(const Graph& graph, const Permutation& order, const Forest& tree)
+  ColumnCounts(const OrderedGraph& graph, const Permutation& order, const Forest& tree)
       : count(filled<Int>(tree.size(), 0)),
         graph_(graph),
         order_(order),
@@ -80,9 +111,7 @@ class ColumnCounts {
  private:
   template <class Visit>
   void for_rows(Int j, const Visit& visit) const {
-    for (const Int v : graph_.neighbours(order_[j])) {
-      if (position_[v] > j) visit(position_[v]);
-    }
+    for (const Int v : graph_.later(order_[j])) visit(position_[v]);
   }
 
   /// `last` is the column of the row's entry before this one, or -1.
@@ -117,7 +146,7 @@ class ColumnCounts {
     return heavy_rows;
   }
 
-  const Graph& graph_;
+  const OrderedGraph& graph_;
   const Permutation& order_;
   Permutation position_;
   const Forest& tree_;
@@ -129,8 +158,7 @@ class ColumnCounts {
 }  // namespace
 
 Elimination eliminate(const Graph& graph, const Permutation& order, std::span<const Int> partner) {
-  // Renumbered first, so that the passes over it stay in the cache.
-  const Graph ordered = renumber(graph, order);
+  const OrderedGraph ordered(graph, order);
   Elimination result;
   Permutation post;
   result.tree = Forest(elimination_tree(ordered), post);

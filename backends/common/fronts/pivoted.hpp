@@ -37,11 +37,16 @@ struct MoveEntry {
   }
 };
 
-template <class Item>
-struct ClearItem {
-  Item* items;
+struct StartCounters {
+  Counters* counters;
+  Amounts set_aside;
 
-  CARYA_SHARED void operator()(Index i, Index /*column*/) const { items[i] = Item{}; }
+  CARYA_SHARED void operator()(Index i, Index /*column*/) const {
+    counters->tally[i] = {};
+    if (i > 0) return;
+    counters->taken = set_aside;
+    counters->overflows = 0;
+  }
 };
 
 template <class Walker, class T>
@@ -57,7 +62,7 @@ class Pivoted final : public carya_factors {
     return Walker::bytes(queue, tree, room.slot_size) +
            (room.scalars + tree.order) * Index{sizeof(T)} +
            (room.indices + tree.order) * Index{sizeof(int)} +
-           tree.fronts * Index{sizeof(Record<T>)} +
+           tree.fronts * Index{sizeof(Record<T>) + sizeof(Amounts)} +
            room.block_start.back() * Index{sizeof(Reflectors<T>)};
   }
 
@@ -89,9 +94,12 @@ class Pivoted final : public carya_factors {
     executor.maxima(tree_.order, 1, executor.scratch(2),
                     SmallestPivot<T>{pivot_.data(), tree_.order});
     const double* const found = executor.fetch(2);
+    Counters::Tally total{};
+    for (const auto& [rank, negative] : used_.tally)
+      total = {total.rank + rank, total.negative + negative};
     return {.failed_pivot = first_flagged(found[0], tree_.order),
-            .rank = static_cast<std::int32_t>(used_.rank),
-            .negative = static_cast<std::int32_t>(used_.negative),
+            .rank = static_cast<std::int32_t>(total.rank),
+            .negative = static_cast<std::int32_t>(total.negative),
             .replans = replans,
             .smallest_pivot = 1 / found[1]};
   }
@@ -116,8 +124,8 @@ class Pivoted final : public carya_factors {
   void export_r(carya_row_sink sink, void* context) override {
     if (method_ != CARYA_QR) return carya_factors::export_r(sink, context);
     const std::vector<Record<T>> records = download(records_.data(), tree_.fronts);
-    const std::vector<T> scalars = download(scalars_.data(), used_.scalars);
-    const std::vector<int> indices = download(indices_.data(), used_.indices);
+    const std::vector<T> scalars = download(scalars_.data(), used_.taken.scalars);
+    const std::vector<int> indices = download(indices_.data(), used_.taken.indices);
     std::vector<int> column;
     std::vector<T> row;
     for (int f = 0; f < tree_.fronts; ++f) {
@@ -161,6 +169,7 @@ class Pivoted final : public carya_factors {
     shared(t.mirror, entries);
     block_start_ = walker->share(room_.block_start.data(), t.fronts + 1);
     slot_size_ = walker->share(room_.slot_size.data(), t.fronts);
+    planned_ = walker->share(room_.planned.data(), t.fronts + 1);
     walker_ = std::move(walker);
   }
 
@@ -176,7 +185,8 @@ class Pivoted final : public carya_factors {
   }
 
   void sweep(const void* values, const carya_pivoting& pivoting) {
-    Executor(queue_).for_each(1, 1, ClearItem<Counters>{counters_.data()});
+    Executor(queue_).for_each(Counters::tallies, 1,
+                              StartCounters{counters_.data(), room_.planned.back()});
     const Factoring<T> factoring{forest(),
                                  static_cast<const T*>(values),
                                  static_cast<Real<T>>(pivoting.threshold),
@@ -186,6 +196,7 @@ class Pivoted final : public carya_factors {
                                  counters_.data(),
                                  room_.scalars,
                                  room_.indices,
+                                 planned_,
                                  slot_size_,
                                  pivot_.data(),
                                  pivot_row_.data()};
@@ -207,7 +218,7 @@ class Pivoted final : public carya_factors {
             static_cast<int>(x.columns),
             from,
             to,
-            vectors_.reserve(used_.vector_rows * x.columns)};
+            vectors_.reserve(used_.taken.vector_rows * x.columns)};
   }
 
   carya_queue* queue_;
@@ -218,6 +229,7 @@ class Pivoted final : public carya_factors {
   Tree device_tree_{};
   const int* block_start_ = nullptr;
   const Index* slot_size_ = nullptr;
+  const Amounts* planned_ = nullptr;
   Buffer<Record<T>> records_;
   Buffer<Reflectors<T>> blocks_;
   Buffer<T> pivot_;

@@ -29,19 +29,19 @@ class QrFront {
       : sweep_(sweep),
         tree_(sweep.tree),
         share_(share),
-        claims_(sweep),
+        claims_(sweep, f),
         f_(f),
         first_row_(tree_.row_start[f]),
         own_rows_(tree_.row_start[f + 1] - first_row_) {}
 
   CARYA_KERNEL void factor(T* slot) {
-    if (!claims_.inherits_failure(f_) && make_room(slot)) {
+    if (!claims_.inherits_failure() && make_room(slot)) {
       sort_rows();
       assemble();
       reduce();
       if (!claims_.failed()) store();
     }
-    claims_.publish(f_, r_);
+    claims_.publish(r_);
   }
 
  private:
@@ -62,7 +62,7 @@ class QrFront {
     for_children(
         [&](const Record<T>& /*child*/, int rows, const int* /*place*/) { r_.height += rows; });
     r_.work_size = qr_work_size(r_.order, r_.height);
-    r_.work = claims_.work(f_, slot, r_.work_size);
+    r_.work = claims_.work(slot, r_.work_size);
     const Index m = r_.order;
     const Index k = r_.summed;
     int* const lists = claims_.indices(3 * k + 3 * m + r_.height);

@@ -81,11 +81,23 @@ class ChildPlaces {
   int delayed_, delayed_at_, own_, shift_;
 };
 
-/// Fronts take what they need from pools, in whatever order they run. No result depends on where.
-struct Counters {
+/// Positions in the three pools.
+struct Amounts {
   Index scalars, indices, vector_rows;
-  Index rank, negative;
+};
+
+/// Fronts take what they need from pools, in whatever order they run. No result depends on where.
+/// Crews would queue for one cache line, so fronts that are far apart count their pivots apart.
+struct Counters {
+  struct alignas(64) Tally {
+    Index rank, negative;
+  };
+
+  static constexpr int tallies = 64;
+
+  Amounts taken;
   Index overflows;
+  Tally tally[tallies];
 };
 
 /// What the kernels of every sweep share. All pointers are to the device's memory.
@@ -107,6 +119,7 @@ struct Factoring : Forest<T> {
   int* indices;
   Counters* used;
   Index scalar_room, index_room;
+  const Amounts* planned;  ///< Where the room that is set aside for each front starts.
   const Index* slot_size;
   T* pivot;  ///< For each variable, as carya_front_ops::pivots gives them.
   int* pivot_row;
@@ -120,56 +133,70 @@ CARYA_SHARED inline Index qr_work_size(int order, Index height) {
   return order * (height + 2 * panel_width(order));
 }
 
-/// Takes from the pools for one front. After an overflow the sweep goes on, to learn what it needs.
+/// Takes room for one front: what is set aside for it, or else from the pools. After an overflow
+/// the sweep goes on, to learn what it needs.
 template <class Crew, class T>
 class Claims {
  public:
-  CARYA_KERNEL explicit Claims(const Factoring<T>& sweep) : sweep_(sweep) {}
+  CARYA_KERNEL Claims(const Factoring<T>& sweep, int f)
+      : sweep_(sweep), f_(f), next_(sweep.planned[f]), end_(sweep.planned[f + 1]) {}
 
   CARYA_KERNEL T* scalars(Index count) {
-    return take(sweep_.scalars, sweep_.used->scalars, sweep_.scalar_room, count);
+    const Index first = take(next_.scalars, end_.scalars, sweep_.used->taken.scalars, count);
+    failed_ |= first + count > sweep_.scalar_room;
+    return failed_ ? nullptr : sweep_.scalars + first;
   }
+
   CARYA_KERNEL int* indices(Index count) {
-    return take(sweep_.indices, sweep_.used->indices, sweep_.index_room, count);
+    const Index first = take(next_.indices, end_.indices, sweep_.used->taken.indices, count);
+    failed_ |= first + count > sweep_.index_room;
+    return failed_ ? nullptr : sweep_.indices + first;
+  }
+
+  [[nodiscard]] CARYA_KERNEL Counters::Tally& tally() const {
+    return sweep_.used->tally[f_ / (sweep_.tree.fronts / Counters::tallies + 1)];
   }
 
   /// The front's planned slot, unless it has outgrown that.
-  CARYA_KERNEL T* work(int f, T* slot, Index size) {
-    return size <= sweep_.slot_size[f] ? slot : scalars(size);
+  CARYA_KERNEL T* work(T* slot, Index size) {
+    return size <= sweep_.slot_size[f_] ? slot : scalars(size);
   }
 
   [[nodiscard]] CARYA_KERNEL bool failed() const { return failed_; }
 
   /// Ends the front. After a failure its parent gives up too.
-  CARYA_KERNEL void publish(int f, Record<T> record) const {
+  CARYA_KERNEL void publish(Record<T> record) {
+    record.vector = take(next_.vector_rows, end_.vector_rows, sweep_.used->taken.vector_rows,
+                         record.vector_rows());
     Crew::once([&] {
       if (failed_) {
         record.work = nullptr;
         Crew::add(sweep_.used->overflows, 1);
       }
-      record.vector = Crew::add(sweep_.used->vector_rows, record.vector_rows());
-      Crew::add(sweep_.used->rank, record.pivots);
-      sweep_.records[f] = record;
+      Crew::add(tally().rank, record.pivots);
+      sweep_.records[f_] = record;
     });
   }
 
   /// Whether a child failed, which fails this front too.
-  CARYA_KERNEL bool inherits_failure(int f) {
-    for (int c = sweep_.tree.child_start[f]; c < sweep_.tree.child_start[f + 1]; ++c) {
+  CARYA_KERNEL bool inherits_failure() {
+    for (int c = sweep_.tree.child_start[f_]; c < sweep_.tree.child_start[f_ + 1]; ++c) {
       failed_ |= sweep_.records[sweep_.tree.child[c]].work == nullptr;
     }
     return failed_;
   }
 
  private:
-  template <class Item>
-  CARYA_KERNEL Item* take(Item* pool, Index& used, Index room, Index amount) {
-    const Index first = Crew::once([&] { return Crew::add(used, amount); });
-    failed_ |= first + amount > room;
-    return failed_ ? nullptr : pool + first;
+  CARYA_KERNEL static Index take(Index& next, Index end, Index& taken, Index amount) {
+    if (next + amount > end) return Crew::once([&] { return Crew::add(taken, amount); });
+    next += amount;
+    return next - amount;
   }
 
   const Factoring<T>& sweep_;
+  int f_;
+  Amounts next_;
+  Amounts end_;
   bool failed_ = false;
 };
 

@@ -10,15 +10,20 @@ namespace carya::backend {
 
 /// Each front has a slot to work in, with some slack for delayed pivots. Its factors come from a
 /// pool, and so does its workspace if it outgrows the slot. Only an empty pool needs a new plan.
+/// Small fronts of LU and LDLT are too many to take turns at the pool, so what they are expected to
+/// need is set aside.
 struct Room {
   Room(const Tree& tree, carya_method method)
-      : slot_size(tree.fronts), block_start(tree.fronts + 1) {
+      : slot_size(tree.fronts), block_start(tree.fronts + 1), planned(tree.fronts + 1) {
     method == CARYA_QR ? plan_qr(tree) : plan_square(tree, method == CARYA_LU ? 2 : 1);
     // The reserve is what an unlucky pivot order takes: a share of the factors, and for a small
     // matrix several times them.
     constexpr Index small_reserve = Index{1} << 22;
     scalars += scalars / 4 + std::min(small_reserve, 16 * scalars);
     indices += indices + std::min(small_reserve / 4, 16 * indices);
+    // A front that outgrows what is set aside takes all its room from the pool.
+    scalars += planned.back().scalars;
+    indices += planned.back().indices;
   }
 
   /// Makes room after an overflow. The fronts that the sweep did not reach are expected to receive
@@ -40,12 +45,13 @@ struct Room {
       if (tree.parent[f] >= 0)
         arriving[tree.parent[f]] += record.work == nullptr ? arriving[f] : record.delayed;
     }
-    scalars = 2 * std::max(scalars, used.scalars);
-    indices = growth * (std::max(indices, used.indices) + extra);
+    scalars = 2 * std::max(scalars, used.taken.scalars);
+    indices = growth * (std::max(indices, used.taken.indices) + extra);
   }
 
   std::vector<Index> slot_size;
   std::vector<int> block_start;
+  std::vector<Amounts> planned;
   Index scalars = 0;
   Index indices = 0;
 
@@ -56,8 +62,14 @@ struct Room {
     for (int f = 0; f < tree.fronts; ++f) {
       const int order = tree.variables(f);
       slot_size[f] = square_work_size(tree.children(f).empty() ? order : with_slack(order));
-      scalars += (Index{order} * panels + 2) * tree.pivots(f);
-      indices += 6 * tree.pivots(f);
+      constexpr int small = 96;
+      const Index pivots = tree.pivots(f);
+      const Amounts need{(order * panels + 2) * pivots, (2 * panels + 2) * pivots, order};
+      scalars += need.scalars;
+      indices += 6 * pivots;
+      const Amounts own = order <= small ? need : Amounts{};
+      planned[f + 1] = {planned[f].scalars + own.scalars, planned[f].indices + own.indices,
+                        planned[f].vector_rows + own.vector_rows};
     }
   }
 

@@ -13,13 +13,13 @@ class SquareFront {
       : sweep_(sweep),
         tree_(sweep.tree),
         share_(share),
-        claims_(sweep),
+        claims_(sweep, f),
         f_(f),
         own_(tree_.pivots(f)),
         is_lu_(sweep.method == CARYA_LU) {}
 
   CARYA_KERNEL void factor(T* slot) {
-    if (!claims_.inherits_failure(f_) && make_room(slot)) {
+    if (!claims_.inherits_failure() && make_room(slot)) {
       assemble();
       const Elimination<T> front{{r_.work, r_.order}, r_.order,           r_.summed,
                                  r_.rows.from,        r_.columns.from,    sweep_.threshold,
@@ -29,7 +29,7 @@ class SquareFront {
       r_.delayed = r_.summed - r_.pivots;
       store();
     }
-    claims_.publish(f_, r_);
+    claims_.publish(r_);
   }
 
  private:
@@ -51,7 +51,7 @@ class SquareFront {
     const Index s = r_.summed;
     r_.order = r_.summed + tree_.updates(f_);
     r_.work_size = square_work_size(r_.order);
-    r_.work = claims_.work(f_, slot, r_.work_size);
+    r_.work = claims_.work(slot, r_.work_size);
     int* const lists = claims_.indices((is_lu_ ? 6 : 4) * s);
     if (claims_.failed()) return false;
     r_.rows = {nullptr, lists, lists + s, lists + 2 * s};
@@ -185,8 +185,8 @@ class SquareFront {
       pivot = part.value;
       r_.inverse[i] = part.inverse;
       r_.inverse[r_.pivots + i] = part.inverse_below;
-      if (pivot == T{}) Crew::add(sweep_.used->rank, -1);
-      if (!is_lu_ && real(pivot) < 0) Crew::add(sweep_.used->negative, 1);
+      if (pivot == T{}) Crew::add(claims_.tally().rank, -1);
+      if (!is_lu_ && real(pivot) < 0) Crew::add(claims_.tally().negative, 1);
     }
     sweep_.pivot[variable] = pivot;
   }
