@@ -12,11 +12,9 @@ void* allocate(Index bytes) {
 }
 
 void discard_slot(void* slot, Index bytes, int pivots) {
-  constexpr int many_pivots = 192;
-  auto size = static_cast<std::size_t>(bytes);
-  if (pivots < many_pivots || size < 4 * detail::huge_page) return;
-  std::align(detail::huge_page, detail::huge_page, slot, size);
-  madvise(slot, size / detail::huge_page * detail::huge_page, MADV_DONTNEED);
+  constexpr int many_pivots = 64;
+  if (pivots >= many_pivots && bytes >= Index{2 * detail::huge_page})
+    detail::discard_pages(slot, bytes);
 }
 
 }  // namespace carya::backend::cpu

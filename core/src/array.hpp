@@ -24,7 +24,11 @@ struct PageAllocator {
     return static_cast<Item*>(memory);
   }
 
-  static void deallocate(Item* items, std::size_t /*count*/) { std::free(items); }
+  /// The heap would hold on to the pages, which the factors need next.
+  static void deallocate(Item* items, std::size_t count) {
+    discard_pages(items, count * sizeof(Item));
+    std::free(items);
+  }
   static void construct(Item* /*item*/) {}
 
   friend bool operator==(PageAllocator, PageAllocator) = default;

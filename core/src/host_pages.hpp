@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstdlib>
+#include <memory>
 
 namespace carya::detail {
 
@@ -18,6 +19,12 @@ inline void* allocate_pages(std::size_t bytes) {
   void* const memory = std::aligned_alloc(alignment, size);
   if (memory != nullptr && alignment == huge_page) madvise(memory, size, MADV_HUGEPAGE);
   return memory;
+}
+
+/// Gives the system the whole huge pages within a range, whose contents are lost.
+inline void discard_pages(void* memory, std::size_t bytes) {
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_DONTNEED);
 }
 
 }  // namespace carya::detail

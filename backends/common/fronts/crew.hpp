@@ -15,7 +15,7 @@
 //   solve_lower(p), solve_transposed(p)  by_column = A^-1 by_column, or A^-T or A^-H, where A is
 //                                        lower triangular with at most `narrow` columns
 //   multiply(g)                          C -= A B
-//   discard(slot, size, pivots)          if `is_one_thread`: a front's slot will not be read again
+//   discard(slot, size, pivots)          if `is_one_thread`: this part of a slot is done with
 //
 // Each call starts after, and ends before, all else that the crew does. A Share spreads a loop over
 // idle crews: share(count, job) calls job(item) once for each item. A job holds copies of all it

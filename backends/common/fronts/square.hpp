@@ -28,6 +28,8 @@ class SquareFront {
                          : Ldlt<Crew, Share, T>(front, share_, coupling_).run();
       r_.delayed = r_.summed - r_.pivots;
       store();
+      if constexpr (Crew::is_one_thread)
+        Crew::discard(r_.work, Index{r_.order} * r_.pivots, r_.pivots);
     }
     claims_.publish(r_);
   }
