@@ -87,6 +87,36 @@ TEST_CASE("dissection finds the diagonal separators of a stencil") {
     CHECK(fill(edges, {Ordering::nd}) < fill(edges, {Ordering::metis}));
 }
 
+TEST_CASE("hubs do not hide the separators") {
+  Random random(5);
+  Edges circuit{100000};
+  for (Index v = 0; v < circuit.vertices; ++v) {
+    for (const Index reach : {3, 12})
+      circuit.add(v, (v + 1 + random.below(reach)) % circuit.vertices);
+    if (v % 4 == 0) circuit.add(v, 997 * random.below(10));
+  }
+  CHECK(fill(circuit, {Ordering::nd}) < 5 * fill(circuit, {Ordering::metis}) / 4);
+}
+
+TEST_CASE("dissection tells near twins apart, and takes small and scattered graphs") {
+  Random random(6);
+  for (int trial = 0; trial < 300; ++trial) {
+    const Index n = 2 + random.below(trial % 10 == 0 ? 9000 : 40);
+    Edges edges = random_graph(n, random.below(2 * n), random);
+    // Cliques, of which only some vertices have vertex 0 as a neighbour.
+    for (Index clique = 0; clique < 5; ++clique, edges.vertices += 3) {
+      for (Index k = 0; k < 3; ++k) edges.add(edges.vertices + k, edges.vertices + (k + 1) % 3);
+      edges.add(0, edges.vertices + random.below(3));
+    }
+    const Analysis analysis(Method::cholesky, laplacian<double>(edges, 1).pattern(),
+                            {Ordering::nd});
+    std::vector<Index> sorted = analysis.permutation();
+    std::ranges::sort(sorted);
+    REQUIRE(std::ranges::equal(sorted, std::views::iota(Index{0}, edges.vertices)));
+    CHECK(analysis.factor_entries() == merge_fill(edges, analysis.permutation()));
+  }
+}
+
 TEST_CASE("each ordering does what it is for") {
   Random random(2);
   const std::vector<Index> number = random.permutation(4000);

@@ -60,7 +60,8 @@ Array<Int> indices_where(Int count, const Test& holds) {
 
 /// For a loop that is at list order[k]: asks for the lists that come a few steps later. GCC
 /// drops a call that does nothing else, unless it is inlined first.
-[[gnu::always_inline]] inline void prefetch_list(const Array<Int>& start, const Array<Int>& items,
+template <class Item>
+[[gnu::always_inline]] inline void prefetch_list(const Array<Int>& start, const Array<Item>& items,
                                                  std::span<const Int> order, std::size_t k) {
   constexpr std::size_t ahead = 8;
   __builtin_prefetch(&start[order[std::min(k + 2 * ahead, order.size() - 1)]]);

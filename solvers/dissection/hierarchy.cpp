@@ -55,6 +55,20 @@ Level contract(Graph members, Int fine_size, const Weight& weight_of, const Degr
   return level;
 }
 
+/// Whether two neighbours have all their other neighbours in common. The coarse graphs are
+/// symmetric only if this is exact, and CAMD relies on that.
+bool are_twins(const Graph& graph, Int v, Int w) {
+  if (graph.degree(v) != graph.degree(w)) return false;
+  const Int* a = graph.neighbours(v).data();
+  const Int* b = graph.neighbours(w).data();
+  for (Int left = graph.degree(v) - 1; left > 0; --left) {
+    a += *a == w ? 1 : 0;
+    b += *b == v ? 1 : 0;
+    if (*a++ != *b++) return false;
+  }
+  return true;
+}
+
 /// For each vertex, the least one with the same neighbours, itself included.
 Array<Int> find_twins(const Graph& graph) {
   Array<std::uint32_t> signature(graph.size());
@@ -62,20 +76,16 @@ Array<Int> find_twins(const Graph& graph) {
     signature[v] = scramble(v);
     for (const Int w : graph.neighbours(v)) signature[v] += scramble(w);
   });
-  // Equal signatures almost always mean twins. If not, the two only stay together in the order.
-  const Array<Int> lesser = tabulate(
+  return tabulate(
       graph.size(),
       [&](Int v) {
         const auto others = graph.neighbours(v);
-        const auto found = std::ranges::find_if(
-            others, [&](Int w) { return w > v || signature[w] == signature[v]; });
+        const auto found = std::ranges::find_if(others, [&](Int w) {
+          return w > v || (signature[w] == signature[v] && are_twins(graph, v, w));
+        });
         return found != others.end() && *found < v ? *found : v;
       },
       light_step);
-  return tabulate(graph.size(), [&](Int v) {
-    while (lesser[v] != v) v = lesser[v];
-    return v;
-  });
 }
 
 /// The vertices that are not seen at the start, breadth first.
@@ -100,9 +110,9 @@ Array<Int> breadth_first(const Graph& graph, Array<char> is_seen) {
 
 Level first_level(const Graph& graph, Array<Int>& dense) {
   const Int n = graph.size();
-  const double most_neighbours = dense_row_length(n);
+  const double most = most_neighbours(graph);
   const Array<Int> twin = find_twins(graph);
-  const auto is_dense = [&](Int v) { return graph.degree(twin[v]) > most_neighbours; };
+  const auto is_dense = [&](Int v) { return graph.degree(twin[v]) > most; };
 
   dense = indices_where(n, is_dense);
   const Array<Int> leaders = breadth_first(

@@ -163,6 +163,8 @@ void Separator::grow(const Part& part, Int seed) {
   auto next_seed = part.vertices.begin();
   for (reach(seed); grown < part.weight - reached; ++head) {
     while (head == tail) reach(*next_seed++);
+    prefetch_list(level_.start, level_.edge, {head, tail}, 0);
+    __builtin_prefetch(&level_.degree[head[std::min<Index>(8, tail - head - 1)]]);
     label_[*head] = child_label(own, 0);
     grown += level_.weight[*head];
     for (const auto [w, weight] : level_.edges(*head)) reach(w);

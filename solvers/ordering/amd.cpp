@@ -3,6 +3,7 @@
 #include <colamd.h>
 
 #include <array>
+#include <cmath>
 
 #include "message.hpp"
 #include "ordering/orderings.hpp"
@@ -11,8 +12,11 @@ namespace carya::detail {
 
 Permutation minimum_degree(const Graph& graph) {
   Permutation order(graph.size());
+  std::array<double, AMD_CONTROL> control{};
+  amd_defaults(control.data());
+  control[AMD_DENSE] = (std::floor(most_neighbours(graph)) + 0.5) / std::sqrt(graph.size());
   const int status = amd_order(graph.size(), graph.start.data(), graph.adjacent.data(),
-                               order.data(), nullptr, nullptr);
+                               order.data(), control.data(), nullptr);
   if (status == AMD_OUT_OF_MEMORY) fail<OutOfMemory>("the AMD ordering ran out of host memory");
   if (status != AMD_OK) fail<Error>("the AMD ordering failed with status ", status);
   return order;

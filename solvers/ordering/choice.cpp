@@ -58,12 +58,9 @@ std::pair<Ordering, Permutation> fixed_order(const AnalysisOptions& options, Int
   return {Ordering::given, checked_permutation(options.permutation, size, base)};
 }
 
-/// A mesh has no vertex with far more neighbours than the others.
 bool has_hubs(std::span<const Int> start) {
-  constexpr double hub = 30;
-  const double mean = start.back() / static_cast<double>(start.size());
-  return std::ranges::adjacent_find(start, [&](Int a, Int b) { return b - a > hub * mean; }) !=
-         start.end();
+  return std::ranges::adjacent_find(
+             start, [hub = hub_length(start)](Int a, Int b) { return b - a > hub; }) != start.end();
 }
 
 /// Tries first the ordering that is likely to win, and the other too if that can repay its cost.

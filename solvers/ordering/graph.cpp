@@ -42,6 +42,25 @@ Graph graph_of(const Pattern& pattern, bool is_symmetric) {
 
 double dense_row_length(Int columns) { return std::max(16.0, 10 * std::sqrt(columns)); }
 
+double hub_length(std::span<const Int> start) {
+  constexpr double times_the_mean = 30;
+  return times_the_mean * start.back() / static_cast<double>(start.size());
+}
+
+double most_neighbours(const Graph& graph) {
+  constexpr double squares_per_edge = 20;
+  const double hub = std::max(hub_length(graph.start), 16.0);
+  Array<Int> degrees = indices_where(graph.size(), [&](Int v) { return graph.degree(v) > hub; });
+  for (Int& v : degrees) v = graph.degree(v);
+  std::ranges::sort(degrees);
+  double allowed = squares_per_edge * graph.start.back();
+  for (const double degree : degrees) {
+    allowed -= degree * degree;
+    if (allowed < 0) return std::min(degree - 1, dense_row_length(graph.size()));
+  }
+  return dense_row_length(graph.size());
+}
+
 Graph column_graph(const Pattern& pattern) {
   const double longest = dense_row_length(pattern.columns);
   const Graph columns = columns_of(pattern);

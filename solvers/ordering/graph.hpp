@@ -68,6 +68,13 @@ Graph graph_of(const Pattern& pattern, bool is_symmetric = false);
 /// A row with more entries than this would spoil an ordering, as AMD and COLAMD have it.
 double dense_row_length(Int columns);
 
+/// A mesh has no list of more entries than this, given the starts of the lists.
+double hub_length(std::span<const Int> start);
+
+/// A vertex with more neighbours than this is best ordered last. Minimum degree takes time with the
+/// square of a hub's degree, and hubs hide the separators from a dissection.
+double most_neighbours(const Graph& graph);
+
 /// The pattern of A^T A, without the rows so long that they would make it dense.
 Graph column_graph(const Pattern& pattern);
 
