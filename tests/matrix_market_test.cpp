@@ -107,7 +107,7 @@ TEST_CASE("a long file, which threads share, gives its first fault with the righ
     for (int j = 1; j <= count; ++j) {
       lines +=
           end + "1 " + std::to_string(j) + (broken.contains(j) ? " x" : " ") + std::to_string(j);
-      if (j % 1000 == 0) lines += end + " % 1 1 1" + end;
+      if (j % 1000 == 0) lines.append(end).append(" % 1 1 1").append(end);
     }
     return lines;
   };

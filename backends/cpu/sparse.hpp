@@ -10,7 +10,7 @@
 namespace carya::backend::cpu {
 
 /// Entries below which a pass over them is over before a team has started.
-constexpr Index shared_pass_entries = 16384;
+constexpr Index shared_pass_entries = 65536;
 
 /// Runs the entrywise operations of common/sparse_ops.hpp.
 class Executor {

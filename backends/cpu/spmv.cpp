@@ -22,7 +22,7 @@ void multiply(const carya_queue& queue, const carya_csr& a, Value alpha,
                                                    Array<const int>(a.row_start, a.rows + 1));
   const Matrix matrix("", a.columns, Array<const Value>(static_cast<Value*>(a.values), a.entries),
                       graph);
-  const Space space(Team(queue, a.entries >= 2 * shared_pass_entries).size());
+  const Space space(Team(queue, a.entries >= shared_pass_entries).size());
   for (Index j = 0; j < columns; ++j) {
     const Array<const Value> from(x.data + j * x.column_stride, a.columns);
     const Array<Value> to(y.data + j * y.column_stride, a.rows);

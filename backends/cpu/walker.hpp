@@ -83,7 +83,7 @@ class Walker {
 
   /// Whether the factor has enough entries for a sweep over it to repay starting a team.
   static bool is_large(const Tree& tree) {
-    constexpr Index least_shared_entries = 20000;
+    constexpr Index least_shared_entries = 60000;
     Index entries = 0;
     for (int f = 0; f < tree.fronts; ++f) entries += Index{tree.variables(f)} * tree.pivots(f);
     return entries >= least_shared_entries;

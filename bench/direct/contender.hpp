@@ -1,6 +1,7 @@
 // What the benchmark of direct solvers times. Each library is a program of its own.
 #pragma once
 
+#include <algorithm>
 #include <carya/analysis.hpp>
 #include <memory>
 #include <string>
@@ -22,8 +23,9 @@ Bytes bytes_of(const Items& items) {
 
 template <class Item>
 std::vector<Item> items_of(const Bytes& bytes) {
-  const auto* const items = reinterpret_cast<const Item*>(bytes.data());
-  return {items, items + bytes.size() / sizeof(Item)};
+  std::vector<Item> items(bytes.size() / sizeof(Item));
+  std::ranges::copy(bytes, std::as_writable_bytes(std::span(items)).begin());
+  return items;
 }
 
 /// A system in sorted 0-based CSR.

@@ -75,10 +75,10 @@ void Scanner::end_line(const char* layout) {
 template <class Number>
 bool Scanner::plain(Number& value) {
   skip_blanks();
-  const char* const end = rest_.data() + rest_.size();
-  const auto [stop, status] = std::from_chars(rest_.data(), end, value);
-  if (status != std::errc{} || (stop != end && !is_space(*stop))) return false;
-  rest_ = {stop, end};
+  const auto [stop, status] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+  const std::string_view after(stop, rest_.data() + rest_.size());
+  if (status != std::errc{} || !(after.empty() || is_space(after.front()))) return false;
+  rest_ = after;
   return true;
 }
 

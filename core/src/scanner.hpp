@@ -13,9 +13,10 @@ namespace carya::detail {
 
 class Scanner {
  public:
-  /// Each line of the text ends in a line feed. Both arguments must outlive the scanner.
+  /// A line feed ends a line, and a carriage return is a blank. Both arguments must outlive the
+  /// scanner.
   Scanner(std::string_view name, std::string_view text)
-      : name_(name), start_(text.data()), rest_(text) {}
+      : name_(name), start_(text.begin()), rest_(text) {}
 
   /// Scanners for the rest, each with whole lines of about that many bytes.
   [[nodiscard]] std::vector<Scanner> pieces(std::size_t bytes) const;
@@ -44,7 +45,7 @@ class Scanner {
 
   template <class... Parts>
   [[noreturn]] void error(const Parts&... parts) const {
-    fail<FileError>(name_, ", line ", 1 + std::count(start_, rest_.data(), '\n'), ": ", parts...);
+    fail<FileError>(name_, ", line ", 1 + std::count(start_, rest_.begin(), '\n'), ": ", parts...);
   }
 
   /// A word from the file, shortened and made printable for an error.
@@ -60,7 +61,7 @@ class Scanner {
   double unusual_number();
 
   std::string_view name_;
-  const char* start_;
+  std::string_view::iterator start_;
   std::string_view rest_;
 };
 

@@ -151,7 +151,7 @@ class BatchDriver {
 
   void factor_alone(Int k) {
     const bool had_factors = std::exchange(has_factors_, false);
-    if (!alone_[k]) alone_[k].emplace(values_.device(), analysis_);
+    if (!alone_[k]) alone_[k] = std::make_unique<Factorization<T>>(values_.device(), analysis_);
     attempt(k, [&] { alone_[k]->refactor(values_.column(k)); });
     is_alone_[k] = true;
     has_factors_ = had_factors;
@@ -188,7 +188,7 @@ class BatchDriver {
   Matrix<T> values_;
   Vector<T> b_;
   Vector<T> x_;
-  std::vector<std::optional<Factorization<T>>> alone_;  ///< Kept for when they are needed again.
+  std::vector<std::unique_ptr<Factorization<T>>> alone_;  ///< Kept for when they are needed again.
   std::vector<bool> is_alone_;
   bool has_factors_ = false;
   bool is_tolerant_ = false;

@@ -59,7 +59,9 @@ template <Scalar T>
 void Joint<T>::check_conditions() {
   if (std::exchange(has_checked_conditions_, true)) return;
   const auto conditions = estimator_.estimate(factors_, blocks_, clearly_regular<T>);
-  for (Int k = 0; k < blocks_; ++k) is_doubtful_[k] |= !(conditions[k].estimate * epsilon<T> < 1);
+  for (Int k = 0; k < blocks_; ++k) {
+    if (!(conditions[k].estimate * epsilon<T> < 1)) is_doubtful_[k] = 1;
+  }
 }
 
 template <Scalar T>
@@ -79,8 +81,8 @@ void Joint<T>::solve(const View<const T>& b, const View<T>& x, Transpose transpo
     Accuracy& accuracy = accuracies_[k] = accuracy_of(norms_[k], accuracies_[k].matrix_norm);
     accuracy.tolerance = allowed_error<T>(matrix.longest_row());
     accuracy.refinements = refinement.accuracy(0).refinements;
-    is_doubtful_[k] |=
-        !(norms_[k].row_error <= accuracy.tolerance && std::isfinite(accuracy.rhs_norm));
+    if (!(norms_[k].row_error <= accuracy.tolerance && std::isfinite(accuracy.rhs_norm)))
+      is_doubtful_[k] = 1;
     has_large_solutions |= !is_doubtful(k) && is_suspicious<T>(accuracy);
   }
   if (has_large_solutions) check_conditions();

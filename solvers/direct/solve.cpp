@@ -146,7 +146,7 @@ Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
   report.accuracy = run_phase(options, "solve", report.ms.solve,
                               [&] { return factors.solve(b.values, x.values); });
   if (options.estimate_condition) report.condition = factors.condition();
-  report.device = device->info().id;
+  report.device = factors.device().info().id;
   const Analysis& analysis = factors.analysis();
   report.method = analysis.method();
   report.status = factors.status();

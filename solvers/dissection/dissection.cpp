@@ -3,8 +3,8 @@
 // graph, and all the parts of one depth can be handled at once. Minimum degree orders the leaves.
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <numeric>
-#include <optional>
 #include <ranges>
 
 #include "dissection/leaf_order.hpp"
@@ -162,8 +162,13 @@ bool has_few_triangles(const Level& level) {
 Permutation dissect(std::span<const Level> levels) {
   if (has_few_triangles(levels.front())) {
     constexpr double leeway = 1.05;
-    std::array<std::optional<Dissection>, 2> trials;
-    for_each_index(2, [&](int k) { trials[k].emplace(k == 0 ? levels.first(1) : levels, 1); }, 1);
+    std::array<std::unique_ptr<Dissection>, 2> trials;
+    for_each_index(
+        2,
+        [&](int k) {
+          trials[k] = std::make_unique<Dissection>(k == 0 ? levels.first(1) : levels, 1);
+        },
+        1);
     auto& [fine, coarse] = trials;
     if (!fine->root().vertices.empty() &&
         cost_of(fine->root()) < leeway * cost_of(coarse->root())) {

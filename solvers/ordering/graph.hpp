@@ -90,11 +90,12 @@ Array<Int> first_columns(const Pattern& pattern, const Permutation& position);
 Permutation identity(Int size);
 Permutation inverse(const Permutation& permutation);
 
-/// The items in that order; none if there are none.
+/// The items at those indices; none if there are none.
 template <class Items>
-Items reordered(const Items& items, const Permutation& order) {
-  Items result(items.empty() ? 0 : order.size());
-  for_each_index(std::ssize(result), [&](Index k) { result[k] = items[order[k]]; }, 8 * light_step);
+Items reordered(const Items& items, const Array<Int>& indices) {
+  Items result(items.empty() ? 0 : indices.size());
+  for_each_index(
+      std::ssize(result), [&](Index k) { result[k] = items[indices[k]]; }, 8 * light_step);
   return result;
 }
 

@@ -52,8 +52,9 @@ struct Scaled {
       };
       for_each_index(pattern.rows, scan_row, step);
     };
-    if (!of_columns) return scan([](Int /*j*/, Index /*scaled*/) {});
-    if (step >= pattern.rows) {
+    if (!of_columns) {
+      scan([](Int /*j*/, Index /*scaled*/) {});
+    } else if (step >= pattern.rows) {
       scan([&](Int j, Index scaled) { most.column[j] = std::max(most.column[j], scaled); });
     } else {
       scan([&](Int j, Index scaled) {
@@ -63,7 +64,8 @@ struct Scaled {
       });
     }
     for_each_index(
-        pattern.rows, [&](Int j) { most.column[j] = or_zero(most.column[j]); }, 8 * light_step);
+        std::ssize(most.column), [&](Index j) { most.column[j] = or_zero(most.column[j]); },
+        8 * light_step);
   }
 
   static Index or_zero(Index greatest) { return greatest < no_size / 2 ? 0 : greatest; }

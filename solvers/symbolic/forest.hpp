@@ -2,6 +2,7 @@
 // here recurses.
 #pragma once
 
+#include <ranges>
 #include <span>
 
 #include "ordering/graph.hpp"
@@ -59,7 +60,7 @@ class Forest {
   /// Calls work(v) for each node before its children, and within a subtree in descending order.
   template <class Work>
   void downward(const Work& work) const {
-    for (auto v = crown.rbegin(); v != crown.rend(); ++v) work(*v);
+    for (const Int v : std::views::reverse(crown)) work(v);
     for_subtrees_with([] { return 0; },
                       [&](int /*scratch*/, Int k) {
                         for (Int v = crown[k] - 1; v >= first[crown[k]]; --v) work(v);

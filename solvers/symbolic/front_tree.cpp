@@ -27,24 +27,23 @@ class Updates {
         }
         return to;
       };
-      // Each child's new rows are in order already, and are merged with those before them.
+      // The new rows fall. Those of a few children are merged in turn, and the others sorted.
       Int* const first = rows_.data() + start_[f];
+      Int* middle = first;
       Int* last = first;
-      const auto merge = [&](Int* next) {
-        scratch.merged.resize(next - first);
-        std::merge(first, last, last, next, scratch.merged.begin(), std::greater());
-        last = std::ranges::copy(scratch.merged, first).out;
+      const auto merge = [&] {
+        scratch.merged.resize(last - first);
+        std::merge(first, middle, middle, last, scratch.merged.begin(), std::greater());
+        middle = std::ranges::copy(scratch.merged, first).out;
       };
-      const bool merges = tree.children.degree(f) <= few_children;
-      Int* next = first;
       for (const Int c : tree.children.neighbours(f)) {
-        next = take_new(of(c), next);
-        if (merges) merge(next);
+        last = take_new(of(c), last);
+        if (tree.children.degree(f) <= few_children) merge();
       }
       for (Int i = tree.row_start[f]; i < tree.row_start[f + 1]; ++i)
-        next = take_new(permuted.row(i), next);
-      std::sort(last, next, std::greater());
-      merge(next);
+        last = take_new(permuted.row(i), last);
+      std::sort(middle, last, std::greater());
+      merge();
       std::reverse(first, last);
       size_[f] = static_cast<Int>(last - first);
     });
