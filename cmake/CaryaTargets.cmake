@@ -34,7 +34,7 @@ function(carya_add_backend name)
   add_library(carya_${name} MODULE ${ARGN})
   set_target_properties(carya_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${folder}" INSTALL_RPATH "")
   target_include_directories(carya_${name} PRIVATE
-    "${PROJECT_SOURCE_DIR}/backends" "${PROJECT_SOURCE_DIR}/core/include")
+    "${PROJECT_SOURCE_DIR}/backends" "${PROJECT_SOURCE_DIR}/core/include" "${PROJECT_SOURCE_DIR}/core/src")
   target_link_options(carya_${name} PRIVATE "LINKER:--version-script=${exports},--no-undefined")
   add_dependencies(carya carya_${name})
 

@@ -9,7 +9,6 @@ endif()
 
 carya_add_backend(cpu kernels.cpp memory.cpp pivoted.cpp plan.cpp plugin.cpp schedule.cpp spmv.cpp symv.cpp team.cpp)
 target_link_libraries(carya_cpu PRIVATE Kokkos::kokkoskernels Kokkos::kokkos OpenMP::OpenMP_CXX hwy::hwy)
-target_include_directories(carya_cpu PRIVATE "${PROJECT_SOURCE_DIR}/core/src")
 target_compile_options(carya_cpu PRIVATE -fno-math-errno)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   # GCC 12 can leave MMX registers in use, which turns the application's long doubles into NaN.

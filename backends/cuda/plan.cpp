@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <climits>
-#include <numeric>
+#include <utility>
 
 #include "common/boundary.hpp"
 
@@ -18,50 +18,73 @@ struct Run {
   int tile, top, bottom;
 };
 
-std::vector<Run> runs_of(std::span<const int> parent_rows, const Front& parent, int tile) {
-  std::vector<Run> runs;
-  for (int r = 0; r < std::ssize(parent_rows); ++r) {
-    const int i = parent_rows[r];
-    const int t = i < parent.pivots ? i / tile : parent.pivot_tiles + (i - parent.pivots) / tile;
-    if (runs.empty() || runs.back().tile != t) runs.push_back({t, r, r});
-    ++runs.back().bottom;
-  }
-  return runs;
-}
+/// The pieces of one tiled front after another, grouped by tile in packed order, with the children
+/// in theirs.
+class PieceLister {
+ public:
+  PieceLister(const Tree& tree, Plan& plan, int tile) : tree_(tree), plan_(plan), tile_(tile) {}
 
-/// Appends the pieces of front f, grouped by tile in packed order with the children in theirs, and
-/// returns where each tile's pieces start.
-std::vector<int> append_pieces(const Tree& tree, Plan& plan, int f, int tiles, int tile) {
-  std::vector<std::pair<Index, Piece>> found;
-  for (const int c : tree.children(f)) {
-    const Front& child = plan.fronts[c];
-    const std::vector<Run> runs = runs_of(tree.parent_rows(c), plan.fronts[f], tile);
-    for (auto column = runs.begin(); column != runs.end(); ++column) {
-      for (auto row = column; row != runs.end(); ++row) {
-        found.emplace_back(packed_column<Index>(tiles, column->tile) + row->tile,
-                           Piece{child.update, child.update_start, child.updates, row->top,
-                                 row->bottom, column->top, column->bottom});
+  /// Appends to `start` where each tile's pieces start, and where the last end.
+  void append(int f, int tiles, detail::Array<int>& start) {
+    runs_.clear();
+    run_start_.assign(1, 0);
+    for (const int c : tree_.children(f)) list_runs(c, plan_.fronts[f]);
+    next_.assign(packed_size<Index>(tiles), 0);
+    for_pieces(f, tiles, [](int& count, const Piece& /*piece*/) { ++count; });
+    Index end = std::ssize(plan_.pieces);
+    for (int& next : next_) {
+      start.push_back(static_cast<int>(end));
+      end += std::exchange(next, start.back());
+    }
+    if (end > INT_MAX) throw Failure(CARYA_UNSUPPORTED, "the fronts have more than 2^31 parts");
+    start.push_back(static_cast<int>(end));
+    plan_.pieces.resize(end);
+    for_pieces(f, tiles, [&](int& next, const Piece& piece) { plan_.pieces[next++] = piece; });
+  }
+
+ private:
+  void list_runs(int child, const Front& parent) {
+    const std::span<const int> rows = tree_.parent_rows(child);
+    for (auto top = rows.begin(); top != rows.end();) {
+      const bool is_pivot = *top < parent.pivots;
+      const int t = (is_pivot ? *top : *top - parent.pivots) / tile_;
+      const int end =
+          is_pivot ? std::min(parent.pivots, (t + 1) * tile_) : parent.pivots + (t + 1) * tile_;
+      const auto bottom = std::find_if(top, rows.end(), [end](int i) { return i >= end; });
+      runs_.push_back({is_pivot ? t : parent.pivot_tiles + t, static_cast<int>(top - rows.begin()),
+                       static_cast<int>(bottom - rows.begin())});
+      top = bottom;
+    }
+    run_start_.push_back(std::ssize(runs_));
+  }
+
+  template <class Visit>
+  void for_pieces(int f, int tiles, const Visit& visit) {
+    for (int k = 0; const int c : tree_.children(f)) {
+      const Front& child = plan_.fronts[c];
+      const auto end = runs_.begin() + run_start_[k + 1];
+      for (auto column = runs_.begin() + run_start_[k++]; column != end; ++column) {
+        for (auto row = column; row != end; ++row) {
+          visit(next_[packed_column<Index>(tiles, column->tile) + row->tile],
+                Piece{child.update, child.update_start, child.updates, row->top, row->bottom,
+                      column->top, column->bottom});
+        }
       }
     }
   }
-  if (plan.pieces.size() + found.size() > INT_MAX) {
-    throw Failure(CARYA_UNSUPPORTED, "the fronts have more than 2^31 parts");
-  }
-  std::vector<int> start(packed_size<Index>(tiles) + 2);
-  start[0] = start[1] = static_cast<int>(plan.pieces.size());
-  for (const auto& [at, piece] : found) {
-    if (at + 2 < std::ssize(start)) ++start[at + 2];
-  }
-  std::partial_sum(start.begin() + 1, start.end(), start.begin() + 1);
-  plan.pieces.resize(plan.pieces.size() + found.size());
-  for (const auto& [at, piece] : found) plan.pieces[start[at + 1]++] = piece;
-  return start;
-}
+
+  const Tree& tree_;
+  Plan& plan_;
+  int tile_;
+  std::vector<Run> runs_;
+  std::vector<Index> run_start_;
+  std::vector<int> next_;
+};
 
 }  // namespace
 
 Plan::Plan(const Tree& tree, const Geometry& geometry)
-    : fronts(tree.fronts), entry_target(tree.entry_start[tree.order], -1) {
+    : fronts(tree.fronts, Front{}), entry_target(tree.entry_start[tree.order]) {
   lay_out_fronts(tree, geometry);
   const std::vector<Index> sizes = packed_update_sizes(tree);
   const Placement placement = place_updates({tree.parent, sizes.size()}, sizes);
@@ -69,13 +92,15 @@ Plan::Plan(const Tree& tree, const Geometry& geometry)
   for (int f = 0; f < tree.fronts; ++f) {
     Front& front = fronts[f];
     front.update = placement.offset[f];
+    const int pivots = front.pivots;
+    const int gap = front.update_offset - pivots;
     for (int j = 0; j < front.pivots; ++j) {
       const int i = front.first_pivot + j;
+      const Index column = front.panel + Index{j} * front.leading;
       for (int e = tree.entry_start[i]; e < tree.entry_start[i + 1]; ++e) {
         const int row = tree.entry_row[e];
-        if (row < 0) continue;
-        entry_target[e] = front.panel + Index{j} * front.leading +
-                          (row < front.pivots ? row : row - front.pivots + front.update_offset);
+        const Index target = column + row + (row < pivots ? 0 : gap);
+        entry_target[e] = target | -static_cast<Index>(row < 0);
       }
     }
   }
@@ -135,7 +160,9 @@ void Plan::list_tasks(const Tree& tree, int tile) {
   };
   std::vector<Stage> stages;
   std::vector<int> chain(tree.fronts);
-  std::vector<std::vector<int>> piece_start(tree.fronts);
+  PieceLister lister(tree, *this, tile);
+  detail::Array<int> piece_start;
+  std::vector<Index> first_tile(tree.fronts);
   const auto tiles_of = [&](const Front& front) {
     return front.pivot_tiles + ceil_div(front.updates, tile);
   };
@@ -145,15 +172,18 @@ void Plan::list_tasks(const Tree& tree, int tile) {
     chain[f] = front.parent < 0 ? 0 : chain[front.parent];
     for (int number = 2 * front.pivot_tiles; number >= 0; --number)
       stages.push_back({++chain[f], f, number});
-    piece_start[f] = append_pieces(tree, *this, f, tiles_of(front), tile);
+    first_tile[f] = std::ssize(piece_start);
+    lister.append(f, tiles_of(front), piece_start);
   }
   std::ranges::sort(stages, {}, [](const Stage& s) { return std::pair(-s.chain, s.front); });
 
+  factor_tasks.reserve(piece_start.size());
   for (const Stage& stage : stages) {
     const Front& front = fronts[stage.front];
     const int tiles = tiles_of(front);
     const auto add = [&](int i, int j) {
-      const int* const start = &piece_start[stage.front][packed_column<Index>(tiles, j) + i];
+      const int* const start =
+          &piece_start[first_tile[stage.front] + packed_column<Index>(tiles, j) + i];
       const Task task{stage.front, i, j, start[0], start[1]};
       factor_tasks.push_back(task);
       if (i == j) forward_tasks.push_back(task);

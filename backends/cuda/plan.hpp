@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "array.hpp"
 #include "common/tree.hpp"
 
 namespace carya::backend::cuda {
@@ -59,12 +60,12 @@ struct Task {
 struct Plan {
   Plan(const Tree& tree, const Geometry& geometry);
 
-  std::vector<Front> fronts;
+  detail::Array<Front> fronts;
   Index factor_size = 0;
   Index arena_size = 0;
   int tile_rows = 0;
   /// Where in the factor each entry of the matrix goes, or -1.
-  std::vector<Index> entry_target;
+  detail::Array<Index> entry_target;
 
   /// For each tier, the fronts that have no child in it.
   std::array<std::vector<int>, small_tiers> starts;
@@ -72,8 +73,8 @@ struct Plan {
   /// The small fronts by depth.
   std::vector<int> small_downward;
 
-  std::vector<Piece> pieces;
-  std::vector<Task> factor_tasks;
+  detail::Array<Piece> pieces;
+  detail::Array<Task> factor_tasks;
   /// The diagonal tiles stand for the rows of tiles, and those of the pivots for the columns.
   std::vector<Task> forward_tasks;
   std::vector<Task> backward_tasks;

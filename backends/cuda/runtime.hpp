@@ -75,7 +75,7 @@ class Buffer {
 template <class Item>
 struct WorkList {
   WorkList() = default;
-  WorkList(const std::vector<Item>& host, cudaStream_t stream)
+  WorkList(std::span<const Item> host, cudaStream_t stream)
       : items(host, stream), size(std::ssize(host)) {}
 
   Buffer<Item> items;

@@ -1,4 +1,4 @@
-// Host memory for large arrays, in libcarya and in the CPU backend.
+// Host memory for large arrays, in libcarya and in the backends.
 #pragma once
 
 #include <sys/mman.h>
