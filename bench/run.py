@@ -27,6 +27,7 @@ PEERS = {
     ("fit", "cpu"): ["SPQR"],
     ("fit", "cuda"): [],
     ("memory", "cpu"): [],
+    ("fill", "cpu"): [],
 }
 CASES = {
     ("symv", "cpu"): "64 128 256 512 1000 2048 4096 8192",
@@ -40,8 +41,9 @@ CASES = {
     ("qr", "cuda"): "mesh:200 lap2d:320 lap3d:30 lap3d:33 tets:19 flow2d:320 flow3d:32 kkt:170",
     ("fit", "cpu"): "fit2d:100 fit2d:300 fit2d:700 fit3d:15 fit3d:30 fit3d:45",
     ("fit", "cuda"): "fit2d:300 fit2d:700 fit3d:30 fit3d:45",
-    ("memory", "cpu"): "lap3d:50 lap3d:80 tets:25 tets:40 flow3d:45 flow3d:64",
+    ("memory", "cpu"): "lap3d:50 lap3d:100 tets:25 tets:43 flow3d:45 flow3d:64",
 }
+CASES["fill", "cpu"] = CASES["direct", "cpu"]
 VARIANTS = {"direct_cuSOLVER": 3, "direct_SPQR": 2}
 PHASES = ["analyse", "factor", "first", "refactor", "solve"]
 FLAGS = {"qr": ["--qr"], "fit": ["--qr"], "memory": ["--memory"]}
@@ -181,6 +183,17 @@ def report_memory(results: Results) -> None:
     print_table(["workload", "library", "input, MB", "factor, MB", "peak, MB", "ratio"], rows)
 
 
+def report_fill(program: Path, cases: Sequence[str]) -> None:
+    nd, metis = (run(program, ["--variant", variant, *cases]) for variant in "12")
+    rows = [
+        [Path(a["workload"]).name, a["factor_nnz"] / 1e6, b["factor_nnz"] / 1e6]
+        for a, b in zip(nd, metis, strict=True)
+    ]
+    print_table(["workload", "nd, M", "metis, M"], rows)
+    ratios = [a["factor_nnz"] / b["factor_nnz"] for a, b in zip(nd, metis, strict=True)]
+    print(f"- geometric mean {statistics.geometric_mean(ratios):.2f}x, worst {max(ratios):.2f}x")
+
+
 BENCHMARKS: dict[str, tuple[Case, Callable[[Results], None]]] = {
     "symv": (("type", "n", "triangle"), report_symv),
     "direct": (("workload",), report_direct),
@@ -192,7 +205,7 @@ BENCHMARKS: dict[str, tuple[Case, Callable[[Results], None]]] = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("benchmark", choices=BENCHMARKS)
+    parser.add_argument("benchmark", choices=[*BENCHMARKS, "fill"])
     parser.add_argument("device", choices=["cpu", "cuda"])
     parser.add_argument("cases", nargs="*", help="sizes, or workloads such as lap3d:40 or files")
     parser.add_argument("--programs", type=Path, required=True, help="the build's bin/bench")
@@ -213,6 +226,8 @@ def main() -> None:
         if not program.exists():
             print(f"{program.name} was not built", file=sys.stderr)
     cases = args.cases or CASES[kind].split()
+    if args.benchmark == "fill":
+        return report_fill(programs[0], cases)
     flags = ["--device", args.device]
     flags += ["--cached"] if args.cached else []
     flags += ["--type", args.type, "--rhs", args.rhs] if stem == "direct" else []

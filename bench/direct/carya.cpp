@@ -1,4 +1,5 @@
 // Carya with its defaults: the checks of the values, the residual and any refinement are timed too.
+#include <array>
 #include <carya/factorization.hpp>
 
 #include "device_problem.hpp"
@@ -9,15 +10,19 @@ namespace {
 template <Scalar T>
 class Carya final : public DeviceContender {
  public:
-  Carya(const Device& device, const Problem& problem)
-      : DeviceContender(device, problem), host_values_(items_of<T>(problem.values)) {}
+  Carya(const Device& device, const Problem& problem, Ordering ordering)
+      : DeviceContender(device, problem),
+        ordering_(ordering),
+        host_values_(items_of<T>(problem.values)) {}
 
   [[nodiscard]] std::string name() const override { return "Carya"; }
 
   /// Ordered for one factorization, as carya::solve does.
   void analyse() override {
     const Analysis analysis(problem_.method, SparseMatrix(pattern_of(problem_), host_values_),
-                            {.factorizations = 1});
+                            {.ordering = ordering_,
+                             .factorizations = 1,
+                             .for_accelerator = !x_.device().info().is_host});
     factors_ = std::make_unique<Factorization<T>>(x_.device(), analysis);
   }
 
@@ -47,6 +52,7 @@ class Carya final : public DeviceContender {
     return matrix_view(words.device(), as<T>(words), rows, columns, rows);
   }
 
+  Ordering ordering_;
   std::vector<T> host_values_;
   std::unique_ptr<Factorization<T>> factors_;
   int replans_ = 0;
@@ -56,10 +62,11 @@ class Carya final : public DeviceContender {
 
 std::unique_ptr<Contender> make_contender(const Device& device, const Problem& problem,
                                           int variant) {
-  if (variant > 0) return nullptr;
+  constexpr std::array orderings{Ordering::automatic, Ordering::nd, Ordering::metis};
+  if (variant >= std::ssize(orderings)) return nullptr;
   return with_scalar(problem.is_single, problem.is_complex,
                      [&]<class T>() -> std::unique_ptr<Contender> {
-                       return std::make_unique<Carya<T>>(device, problem);
+                       return std::make_unique<Carya<T>>(device, problem, orderings.at(variant));
                      });
 }
 

@@ -8,10 +8,10 @@
 namespace carya::detail {
 namespace {
 
-/// Seconds to load an accelerator's driver and make its context.
+/// An estimate of the seconds to load an accelerator's driver and make its context.
 constexpr double accelerator_start = 0.5;
 
-/// What a kind of device makes of its peak rate. The figures follow docs/performance.md.
+/// What a kind of device makes of its peak rate. They are rough fits to docs/performance.md.
 struct Rates {
   double cholesky_share;  ///< Of the peak.
   double pivoting_share;
