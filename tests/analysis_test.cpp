@@ -98,6 +98,17 @@ TEST_CASE("hubs do not hide the separators") {
   CHECK(fill(circuit, {Ordering::nd}) < 5 * fill(circuit, {Ordering::metis}) / 4);
 }
 
+TEST_CASE("nor do many hubs end as one dense block") {
+  Random random(7);
+  const std::vector<Index> number = random.permutation(3600);
+  Edges edges{3600 * 101};
+  for (const auto& [i, j] : grid(60, 60).list) edges.add(number[i], number[j]);
+  for (Index v = 3600; v < edges.vertices; ++v) edges.add(v, v % 3600);
+  for (const Ordering ordering : {Ordering::amd, Ordering::nd})
+    CHECK(fill(edges, {ordering}) < 3 * edges.vertices);
+  CHECK(fill(Edges{}.with_dense_rows(200), {Ordering::nd}) == 200 * 201 / 2);
+}
+
 TEST_CASE("dissection tells near twins apart, and takes small and scattered graphs") {
   Random random(6);
   for (int trial = 0; trial < 300; ++trial) {

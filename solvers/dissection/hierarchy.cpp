@@ -113,7 +113,6 @@ Level first_level(const Graph& graph, Array<Int>& dense) {
   const double most = most_neighbours(graph);
   const Array<Int> twin = find_twins(graph);
   const auto is_dense = [&](Int v) { return graph.degree(twin[v]) > most; };
-
   dense = indices_where(n, is_dense);
   const Array<Int> leaders = breadth_first(
       graph, tabulate(n, [&](Int v) -> char { return twin[v] != v || is_dense(v) ? 1 : 0; }));
@@ -127,7 +126,6 @@ Level first_level(const Graph& graph, Array<Int>& dense) {
   return contract(
       std::move(members), n, [](Int) { return 1; },
       [&](Int v) { return twin[v] == v ? graph.degree(v) : 0; },
-
       [&](Int g, Int v, const auto& take) {
         if (twin[v] != v) return;
         prefetch_list(graph.start, graph.adjacent, leaders, g);

@@ -53,10 +53,13 @@ double most_neighbours(const Graph& graph) {
   Array<Int> degrees = indices_where(graph.size(), [&](Int v) { return graph.degree(v) > hub; });
   for (Int& v : degrees) v = graph.degree(v);
   std::ranges::sort(degrees);
+  // Those that go last may fill a dense block, which must not outgrow the graph.
+  const Index kept = std::ssize(degrees) - static_cast<Index>(std::sqrt(graph.start.back()));
+  const double least = kept > 0 ? degrees[kept - 1] : 0;
   double allowed = squares_per_edge * graph.start.back();
   for (const double degree : degrees) {
     allowed -= degree * degree;
-    if (allowed < 0) return std::min(degree - 1, dense_row_length(graph.size()));
+    if (allowed < 0) return std::min(std::max(degree - 1, least), dense_row_length(graph.size()));
   }
   return dense_row_length(graph.size());
 }
