@@ -43,7 +43,7 @@ double predicted_seconds(const Job& job, const FoundDevice& device) {
   const double rate = analysis.method() == Method::cholesky
                           ? std::min(peak * rates.cholesky_share, rates.most_cholesky)
                           : std::min(peak * rates.pivoting_share, rates.most_pivoting);
-  // Moving entries takes no longer where double precision is slow.
+  // Slow double precision does not slow the moving of entries.
   const double moving_rate = info.is_host ? rate : rate * info.single_flops / (2 * peak);
   const double moves =
       entries * (rates.store + rates.read * static_cast<double>(job.right_hand_sides));
