@@ -5,6 +5,7 @@
 
 #include "batch/joint.hpp"
 #include "direct/refinement.hpp"
+#include "direct/shape.hpp"
 #include "instantiate.hpp"
 
 namespace carya {
@@ -85,7 +86,7 @@ class BatchDriver {
   Accuracy solve(const View<const T>& b, const View<T>& x, Transpose transpose) {
     require_device(values_.device(), b.device(), "b");
     require_device(values_.device(), x.device(), "x");
-    const auto [m, n] = shape(transpose);
+    const auto [m, n] = shape_of(analysis_, transpose);
     if (b.rows() != m || x.rows() != n || x.columns() != b.columns() || b.columns() % size_ != 0) {
       fail("there are ", size_, " systems of ", m, " x ", n, ", but b is ", b.rows(), " x ",
            b.columns(), " and x is ", x.rows(), " x ", x.columns());
@@ -99,8 +100,8 @@ class BatchDriver {
   }
 
   Accuracy solve(std::span<const T> b, std::span<T> x, Transpose transpose) {
-    const Index m = shape(transpose).first * size_;
-    const Index n = shape(transpose).second * size_;
+    const Index m = shape_of(analysis_, transpose).first * size_;
+    const Index n = shape_of(analysis_, transpose).second * size_;
     const Index rounds = (std::ssize(b) + std::ssize(x)) / std::max<Index>(m + n, 1);
     if (std::ssize(b) != m * rounds || std::ssize(x) != n * rounds) {
       fail("b has ", b.size(), " values and x has ", x.size(), "; for ", size_,
@@ -128,12 +129,6 @@ class BatchDriver {
     if (!has_factors_) fail("there are no factors; call refactor with usable values first");
   }
 
-  [[nodiscard]] std::pair<Index, Index> shape(Transpose transpose) const {
-    const SparsePattern& a = analysis_.pattern();
-    return transpose == Transpose::no ? std::pair(a.rows(), a.columns())
-                                      : std::pair(a.columns(), a.rows());
-  }
-
   [[nodiscard]] bool has_failed(Int k) const {
     return is_alone_[k] && alone_[k]->status().outcome != Outcome::factored;
   }
@@ -144,8 +139,9 @@ class BatchDriver {
     try {
       for_matrix(k, work);
     } catch (const PivotError&) {
-      has_factors_ &= is_tolerant_;
-      if (!is_tolerant_) throw;
+      if (is_tolerant_) return;
+      has_factors_ = false;
+      throw;
     }
   }
 
@@ -161,7 +157,7 @@ class BatchDriver {
   template <class Load, class Store>
   Accuracy solve_rounds(Index rounds, Transpose transpose, const Load& load, const Store& store) {
     require_factors();
-    const auto [m, n] = shape(transpose);
+    const auto [m, n] = shape_of(analysis_, transpose);
     const View<T> b = matrix_view(b_.device(), b_.data(), m, size_, m);
     const View<T> x = matrix_view(x_.device(), x_.data(), n, size_, n);
     Accuracy worst;

@@ -13,9 +13,21 @@ static_assert(static_cast<int>(Symmetry::symmetric) == CARYA_SYMMETRIC &&
 
 /// A packed vector as that many columns.
 template <class T>
-carya_block cut(const View<T>& vector, Index parts) {
+View<T> cut(const View<T>& vector, Index parts) {
   const Index rows = vector.rows() / parts;
-  return block_of(matrix_view(vector.device(), vector.data(), rows, parts, rows));
+  return matrix_view(vector.device(), vector.data(), rows, parts, rows);
+}
+
+/// `row_norms` has a column for each of r's, or one for all.
+template <Scalar T>
+void find_norms(const View<const double>& row_norms, const View<const T>& r, const View<const T>& x,
+                const View<const T>& b, carya_residual_norms* norms) {
+  const carya_block residual = block_of(r);
+  const carya_block solution = block_of(x);
+  const carya_block rhs = block_of(b);
+  Queue& queue = r.device().queue();
+  queue.call(queue.sparse().residual_norms, scalar_code<T>, row_norms.data(),
+             row_norms.columns() > 1 ? row_norms.rows() : 0, &residual, &solution, &rhs, norms);
 }
 
 }  // namespace
@@ -62,29 +74,21 @@ void DeviceMatrix<T>::multiply(T alpha, const View<const T>& x, T beta, const Vi
 template <Scalar T>
 void DeviceMatrix<T>::measure(const View<const T>& r, const View<const T>& x,
                               const View<const T>& b, carya_residual_norms* norms) const {
-  const carya_block residual = block_of(r);
-  const carya_block solution = block_of(x);
-  const carya_block rhs = block_of(b);
-  queue().call(queue().sparse().residual_norms, scalar_code<T>, row_norms_.data(), 0, &residual,
-               &solution, &rhs, norms);
+  find_norms(row_norms_, r, x, b, norms);
 }
 
 template <Scalar T>
 void DeviceMatrix<T>::measure_blocks(const View<const T>& r, const View<const T>& x,
                                      const View<const T>& b,
                                      std::span<carya_residual_norms> norms) const {
-  const carya_block residual = cut(r, std::ssize(norms));
-  const carya_block solution = cut(x, std::ssize(norms));
-  const carya_block rhs = cut(b, std::ssize(norms));
-  queue().call(queue().sparse().residual_norms, scalar_code<T>, row_norms_.data(), residual.rows,
-               &residual, &solution, &rhs, norms.data());
+  const Index blocks = std::ssize(norms);
+  find_norms(cut(row_norms_, blocks), cut(r, blocks), cut(x, blocks), cut(b, blocks), norms.data());
 }
 
 template <Scalar T>
 void DeviceMatrix<T>::measure_rows(std::span<carya_residual_norms> norms) const {
-  const carya_block sums = cut<double>(row_norms_, std::ssize(norms));
-  queue().call(queue().sparse().residual_norms, CARYA_DOUBLE, row_norms_.data(), sums.rows, &sums,
-               &sums, &sums, norms.data());
+  const View<const double> sums = cut(row_norms_, std::ssize(norms));
+  find_norms(sums, sums, sums, sums, norms.data());
 }
 
 #define CARYA_INSTANTIATE(T) template class DeviceMatrix<T>;

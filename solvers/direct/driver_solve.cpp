@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "direct/driver.hpp"
+#include "direct/shape.hpp"
 #include "instantiate.hpp"
 #include "message.hpp"
 
@@ -25,9 +26,7 @@ void Driver<T>::check_operands(const View<const T>& b, const View<T>& x,
                                Transpose transpose) const {
   require_device(factors().device(), b.device(), "b");
   require_device(device(), x.device(), "x");
-  const SparsePattern& a = analysis_.pattern();
-  const Index rows = transpose == Transpose::no ? a.rows() : a.columns();
-  const Index columns = a.rows() + a.columns() - rows;
+  const auto [rows, columns] = shape_of(analysis_, transpose);
   if (b.rows() != rows || x.rows() != columns || x.columns() != b.columns()) {
     fail("the system is ", rows, " x ", columns, ", but b is ", b.rows(), " x ", b.columns(),
          " and x is ", x.rows(), " x ", x.columns());

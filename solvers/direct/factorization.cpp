@@ -3,6 +3,7 @@
 
 #include "direct/driver.hpp"
 #include "direct/pivots.hpp"
+#include "direct/shape.hpp"
 #include "instantiate.hpp"
 #include "message.hpp"
 
@@ -113,9 +114,7 @@ Accuracy Factorization<T>::solve(const Input<T>& b, const Output<T>& x, Transpos
 
 template <Scalar T>
 Accuracy Factorization<T>::solve(std::span<const T> b, std::span<T> x, Transpose transpose) {
-  Index m = analysis().pattern().rows();
-  Index n = analysis().pattern().columns();
-  if (transpose != Transpose::no) std::swap(m, n);
+  const auto [m, n] = detail::shape_of(analysis(), transpose);
   const Index count = (std::ssize(b) + std::ssize(x)) / std::max<Index>(m + n, 1);
   if (std::ssize(b) != m * count || std::ssize(x) != n * count) {
     detail::fail("b has ", b.size(), " values and x has ", x.size(),

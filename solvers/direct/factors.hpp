@@ -33,7 +33,6 @@ class Factors {
   static Index bytes(const Device& device, const Analysis& analysis);
 
   [[nodiscard]] const Device& device() const { return matrix_.values().device(); }
-
   [[nodiscard]] const Symbolic& plan() const { return *plan_; }
   [[nodiscard]] const Scaling& scaling() const { return scaling_; }
   /// The values that were factored: F's, shifted and scaled.

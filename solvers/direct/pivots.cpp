@@ -47,8 +47,7 @@ LogDeterminant<T> log_determinant(const Factors<T>& factors) {
 template <Scalar T>
 PivotOrder pivot_order(const Factors<T>& factors) {
   const Symbolic& plan = factors.plan();
-  PivotOrder order;
-  for (const Int j : plan.column_order) order.columns.push_back(j + plan.permuted.storage.base);
+  PivotOrder order{{}, plan.callers_order()};
   for (const Int i : factors.pivots().row)
     order.rows.push_back(i < 0 ? -1 : plan.row_order[i] + plan.permuted.storage.base);
   if (plan.is_transposed) std::swap(order.rows, order.columns);

@@ -8,7 +8,7 @@
 
 namespace carya::detail {
 
-/// Lists of neighbours, ascending.
+/// Lists of neighbours. They ascend, except in a graph that is only eliminated.
 struct Graph {
   Array<Int> start;
   Array<Int> adjacent;

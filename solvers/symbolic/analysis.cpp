@@ -111,6 +111,13 @@ Symbolic analyse(Method method, const SparseMatrix<T>& a, const AnalysisOptions&
 }
 
 }  // namespace
+
+std::vector<Index> Symbolic::callers_order() const {
+  std::vector<Index> columns(column_order.begin(), column_order.end());
+  for (Index& column : columns) column += permuted.storage.base;
+  return columns;
+}
+
 }  // namespace detail
 
 const char* to_string(Method method) {
@@ -138,11 +145,7 @@ Ordering Analysis::ordering() const { return data_->ordering; }
 Index Analysis::factor_entries() const { return data_->factor_entries; }
 double Analysis::flops() const { return data_->flops; }
 
-std::vector<Index> Analysis::permutation() const {
-  std::vector<Index> columns(data_->column_order.begin(), data_->column_order.end());
-  for (Index& column : columns) column += pattern_.storage().base;
-  return columns;
-}
+std::vector<Index> Analysis::permutation() const { return data_->callers_order(); }
 
 #define CARYA_INSTANTIATE(T) \
   template Analysis::Analysis(Method, const SparseMatrix<T>&, const AnalysisOptions&);

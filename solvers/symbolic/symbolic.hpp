@@ -5,6 +5,7 @@
 
 #include <carya/analysis.hpp>
 #include <optional>
+#include <vector>
 
 #include "scaling/matching.hpp"
 #include "symbolic/amalgamation.hpp"
@@ -43,6 +44,8 @@ struct FrontTree {
 
 /// What is factored is F = A(row_order, column_order), or the same of A^T for QR of a wide A.
 struct Symbolic {
+  /// `column_order` in the caller's index base.
+  [[nodiscard]] std::vector<Index> callers_order() const;
   Method method = Method::automatic;
   AnalysisOptions options;
   Ordering ordering = Ordering::automatic;
