@@ -95,6 +95,38 @@ void check_dense_pivoting(const Device& device, Depth depth) {
   }
 }
 
+/// A large front whose planned pivots pass, but for a few pairs of variables with their large
+/// entries off the diagonal: neighbours or not, at the edges of a block of pivots and inside, and
+/// beyond it.
+template <Scalar T>
+void check_spoilt_plan(const Device& device, Depth /*depth*/) {
+  constexpr Index n = 650;
+  const std::vector<std::pair<Index, Index>> pairs{{0, 1},     {32, 33},   {63, 64},   {100, 105},
+                                                   {170, 230}, {171, 649}, {300, 500}, {647, 648}};
+  std::vector<Index> partner(n);
+  std::iota(partner.begin(), partner.end(), 0);
+  for (const auto& [i, j] : pairs) std::swap(partner[i], partner[j]);
+  Random random(12);
+  for (const Method method : {Method::lu, Method::ldlt}) {
+    const bool is_lu = method == Method::lu;
+    Triplets<T> entries{n, n};
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j < (is_lu ? n : i + 1); ++j) {
+        const T small = i == j ? make_scalar<T>(0.5, 0) : random.value<T>();
+        entries.add(i, j, j == partner[i] ? make_scalar<T>(2 * n, 0) : small);
+      }
+    }
+    const SparseMatrix<T> a = entries.matrix(is_lu ? Symmetry::general : Symmetry::hermitian);
+    Factorization<T> factors(device, Analysis(method, a.pattern(), {Ordering::none}));
+    factors.refactor(a);
+    require(factors.status().replans == 0, "the plan was replaced");
+    require_solves(factors, a, std::string(to_string(method)), random);
+    const Index negative = std::ssize(pairs);
+    require(is_lu || factors.status().inertia == Inertia{n - negative, negative, 0},
+            "the inertia is wrong");
+  }
+}
+
 template <Scalar T>
 void check_same_bits(const Device& device, Depth depth) {
   Random random(11);
@@ -116,6 +148,8 @@ void add_pivoting_checks(std::vector<Check>& checks) {
     checks.push_back({"lu on all shapes, " + type, groups, check_lu<T>});
     checks.push_back({"ldlt on all shapes, " + type, groups, check_ldlt<T>});
     checks.push_back({"lu and ldlt on dense fronts, " + type, groups, check_dense_pivoting<T>});
+    checks.push_back(
+        {"lu and ldlt where planned pivots fail, " + type, groups, check_spoilt_plan<T>});
     checks.push_back({"lu and ldlt repeat their bits, " + type, groups, check_same_bits<T>});
   });
 }

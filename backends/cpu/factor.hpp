@@ -20,8 +20,7 @@ carya_factor_status Cholesky<T>::factor(const void* values, const carya_pivoting
 template <class T>
 void Cholesky<T>::factor_front(int f, const T* values, Worker& worker) const {
   const Front<T> front{panel(f), walker_.slot(f, worker), tree_.variables(f), tree_.pivots(f)};
-  const int step = columns_per_run(front.rows);
-  share_runs(worker, 0, front.pivots, step, [&](int first, int end) {
+  share_columns<Crew<T>>(worker, front.rows, front.pivots, [&](int first, int end) {
     std::fill(front.panel + panel_column(front.rows, first),
               front.panel + panel_column(front.rows, end), T{});
     for (int j = first; j < end; ++j) {
@@ -40,8 +39,9 @@ void Cholesky<T>::factor_front(int f, const T* values, Worker& worker) const {
               worker);
   }
   if (tree_.children(f).empty()) return;
-  share_runs(worker, front.pivots, front.rows, step,
-             [&](int first, int end) { add_children(f, front, first, end, worker); });
+  share_columns<Crew<T>>(worker, front.rows, front.rows - front.pivots, [&](int first, int end) {
+    add_children(f, front, front.pivots + first, front.pivots + end, worker);
+  });
   for (const int c : tree_.children(f))
     Crew<T>::discard(walker_.slot(c, worker), packed_size<Index>(tree_.updates(c)),
                      tree_.pivots(c));

@@ -15,7 +15,8 @@ void Cholesky<T>::for_column_runs(const carya_block& x, const Sweep& sweep) {
   for (Index first = 0; first < x.columns; first += sweep_columns) {
     const auto count = static_cast<int>(std::min<Index>(sweep_columns, x.columns - first));
     vector_updates_.reserve(tree_.update_start[tree_.fronts] * count);
-    sweep(Dense<T>{static_cast<T*>(x.data), x.column_stride}.from(0, first), count);
+    sweep(Dense<T>{static_cast<T*>(x.data), static_cast<int>(x.column_stride)}.from(0, first),
+          count);
   }
 }
 

@@ -5,33 +5,28 @@
 
 #include <new>
 
-#include "cuda/launch.cuh"
+#include "cuda/search.cuh"
 
 namespace carya::backend::cuda {
 
 /// One block's posted loop.
 struct Posting {
-  void (*run)(const void* job, int item);
+  void (*run)(Posting&, int& remaining, int left);
   int count;
   int finished;
-  alignas(16) unsigned char job[160];
+  alignas(16) unsigned char job[144];
 };
 
 class Board {
  public:
-  /// `remaining` starts as zeros. Without postings, each block works alone.
+  /// `remaining` starts as zeros.
   __host__ __device__ Board(Posting* postings, int* remaining)
       : postings_(postings), remaining_(remaining) {}
-
-  [[nodiscard]] __device__ bool is_open() const { return postings_ != nullptr; }
 
   template <class Job>
   __device__ void operator()(int count, const Job& job) const {
     static_assert(sizeof(Job) <= sizeof(Posting::job) && std::is_trivially_copyable_v<Job>);
-    if (count <= 1 || !is_open()) {
-      for (int item = 0; item < count; ++item) run<Job>(&job, item);
-      return;
-    }
+    if (count == 0) return;
     Posting& own = postings_[blockIdx.x];
     __syncthreads();
     if (thread_index() == 0) {
@@ -39,49 +34,55 @@ class Board {
       own.count = count;
       own.finished = 0;
       new (own.job) Job(job);
-      counter(blockIdx.x).store(count, ::cuda::memory_order_release);
+      if (count > 1) atomic(remaining_[blockIdx.x]).store(count - 1, ::cuda::memory_order_release);
     }
-    work_on(static_cast<int>(blockIdx.x));
-    on_first_thread([&] { return wait_for(own.finished, count); });
+    __syncthreads();
+    run<Job>(own, remaining_[blockIdx.x], count);
   }
 
-  /// Works on some open loop, if there is one.
-  __device__ void help() const {
-    __shared__ int nearest;
+  /// Works on the other blocks' loops until a counter reaches `least`.
+  __device__ void help_until(int& counter, int least) const {
     const int blocks = static_cast<int>(gridDim.x);
     const int own = static_cast<int>(blockIdx.x);
-    on_first_thread([&] { return nearest = blocks; });
-    for (int distance = thread_index(); distance < blocks;
-         distance += static_cast<int>(blockDim.x)) {
-      if (counter((own + distance) % blocks).load(::cuda::memory_order_relaxed) > 0)
-        atomicMin(&nearest, distance);
+    // Distance 0, this block, stands for the counter. The nearest finding has the greatest key.
+    for (int key = 0; key != blocks;) {
+      if (key > 0) help((own + blocks - key) % blocks);
+      unsigned found = 0;
+      __syncthreads();
+      for (int distance = thread_index(); distance < blocks; distance += thread_count()) {
+        const int value = atomic(distance == 0 ? counter : remaining_[(own + distance) % blocks])
+                              .load(::cuda::memory_order_relaxed);
+        if (value >= (distance == 0 ? least : 1)) found = max(found, blocks - distance);
+      }
+      key = static_cast<int>(block_max(found));
     }
-    const int distance = on_first_thread([&] { return nearest; });
-    if (distance < blocks) work_on((own + distance) % blocks);
   }
 
  private:
+  __device__ void help(int block) const {
+    const int left = on_first_thread(
+        [&] { return atomic(remaining_[block]).fetch_sub(1, ::cuda::memory_order_acquire); });
+    if (left > 0) postings_[block].run(postings_[block], remaining_[block], left);
+  }
+
+  /// Does the item that is `left` from the end, and more while there are any. The owner starts with
+  /// the first. An item that is taken keeps its posting as it is until the item is reported.
   template <class Job>
-  __device__ __noinline__ static void run(const void* job, int item) {
-    const Job local = *static_cast<const Job*>(job);
-    local(item);
-  }
-
-  [[nodiscard]] __device__ ::cuda::atomic_ref<int, ::cuda::thread_scope_device> counter(
-      unsigned block) const {
-    return ::cuda::atomic_ref<int, ::cuda::thread_scope_device>(remaining_[block]);
-  }
-
-  /// An item that is taken keeps its posting as it is until the item is reported.
-  __device__ __noinline__ void work_on(int block) const {
-    Posting& posting = postings_[block];
-    for (bool has_result = false;; has_result = true) {
-      const int left = on_first_thread([&] {
-        if (has_result) arrive(posting.finished);
-        return counter(block).fetch_sub(1, ::cuda::memory_order_acquire);
-      });
-      if (left <= 0) return;
-      posting.run(posting.job, posting.count - left);
+  __device__ __noinline__ static void run(Posting& posting, int& remaining, int left) {
+    const int count = posting.count;
+    const bool is_owner = left == count;
+    int done = 0;
+    for (; left > 0; ++done) {
+      const Job job = *reinterpret_cast<const Job*>(posting.job);
+      job(count - left);
+      if (count == 1) return;
+      left = on_first_thread(
+          [&] { return atomic(remaining).fetch_sub(1, ::cuda::memory_order_relaxed); });
+    }
+    if (is_owner) {
+      if (done < count) on_first_thread([&] { return wait_for(posting.finished, count - done); });
+    } else if (thread_index() == 0) {
+      atomic(posting.finished).fetch_add(done, ::cuda::memory_order_release);
     }
   }
 

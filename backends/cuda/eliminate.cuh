@@ -69,7 +69,7 @@ struct StepTriangle {
 /// than handing one round.
 template <class T, class Matrix>
 __device__ void factor_columns(const Matrix& a, int rows, int pivots, Real<T>* inverse_root) {
-  const int threads = static_cast<int>(blockDim.x);
+  const int threads = thread_count();
   for (int j = 0; j < pivots; j += step_columns) {
     const int count = min(step_columns, pivots - j);
     const auto store = [&](int i, const T(&t)[step_columns]) {
@@ -105,18 +105,17 @@ __device__ void factor_columns(const Matrix& a, int rows, int pivots, Real<T>* i
   }
 }
 
-/// One thread turns row i of `a` into that of a L^-H.
-template <class T, class Rows, class Factor>
+/// One thread turns row i of `a` into that of a L^-H, where inverse(j) is 1 / L(j, j).
+template <class T, class Rows, class Factor, class Inverse>
 __device__ void solve_row(const Rows& a, int i, const Factor& l, int pivots,
-                          const Real<T>* inverse_root) {
+                          const Inverse& inverse) {
   for (int j = 0; j < pivots; j += step_columns) {
     const int count = min(step_columns, pivots - j);
     T t[step_columns];
     gather_step(a, l, i, j, count, t);
     StepTriangle<T> triangle(l, j, count);
 #pragma unroll
-    for (int c = 0; c < step_columns; ++c)
-      triangle.inverse[c] = inverse_root[j + min(c, count - 1)];
+    for (int c = 0; c < step_columns; ++c) triangle.inverse[c] = inverse(j + min(c, count - 1));
     triangle.solve(t);
 #pragma unroll
     for (int c = 0; c < step_columns; ++c) {

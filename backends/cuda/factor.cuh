@@ -29,7 +29,7 @@ __device__ void factor_small_front(const FactorSweep<T>& sweep, const Front& fro
   const Packed<T> a{dynamic_shared<T>(), rows};
   const Columns<T> panel{sweep.factor + front.panel, rows};
   const int panel_size = packed_size(rows) - packed_size(front.updates);
-  const int threads = static_cast<int>(blockDim.x);
+  const int threads = thread_count();
 
   transfer(
       panel_size,
@@ -230,7 +230,8 @@ class TileFactor {
         },
         [&](int, const Term<T>& term) { l.data[term.at] = term.value; });
     __syncthreads();
-    if (thread_index() < rows_.size) solve_row<T>(tile(), thread_index(), l, l.order, inverse);
+    if (thread_index() < rows_.size)
+      solve_row<T>(tile(), thread_index(), l, l.order, [=](int j) { return inverse[j]; });
     __syncthreads();
   }
 

@@ -45,9 +45,28 @@ __device__ inline void follow_previous_kernel() {
 #endif
 }
 
-__device__ inline int thread_index() { return static_cast<int>(threadIdx.x); }
+/// The compiler would work out all that follows from threadIdx once, ahead of a kernel's outer
+/// loop, and spill it. This hides that the index never changes.
+__device__ inline int thread_index() {
+  int index = 0;
+  asm volatile("mov.u32 %0, %%tid.x;" : "=r"(index));
+  __builtin_assume(index >= 0 && index < 1024);
+  return index;
+}
 __device__ inline int lane_index() { return thread_index() % warp_size; }
 __device__ inline int warp_index() { return thread_index() / warp_size; }
+__device__ inline int thread_count() { return static_cast<int>(blockDim.x); }
+__device__ inline int warp_count() { return thread_count() / warp_size; }
+
+/// a / b for an `a` of up to a block's threads, in a fifth of the instructions.
+__device__ inline int small_quotient(int a, int b) {
+  return static_cast<int>(__fdividef(static_cast<float>(a) + 0.5F, static_cast<float>(b)));
+}
+
+/// Asks for a line of global memory to be in the second-level cache.
+__device__ inline void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
+}
 
 template <class T>
 __device__ T shuffle(T value, int lane) {
@@ -83,18 +102,21 @@ __device__ T transposed_sum(T (&values)[Count]) {
   return lane_sum<warp_size / Count>(values[0]);
 }
 
+template <class Integer>
+__device__ auto atomic(Integer& counter) {
+  return ::cuda::atomic_ref<Integer, ::cuda::thread_scope_device>(counter);
+}
+
 /// Adds 1 to a counter and returns the new count. What the calling thread wrote or saw before is
 /// visible to whoever reads that count, and the other way round.
 __device__ inline int arrive(int& counter) {
-  return ::cuda::atomic_ref<int, ::cuda::thread_scope_device>(counter).fetch_add(
-             1, ::cuda::memory_order_acq_rel) +
-         1;
+  return atomic(counter).fetch_add(1, ::cuda::memory_order_acq_rel) + 1;
 }
 
 /// Waits until a counter reaches `least`, and returns its count. Only work that is sure to be
 /// running may be waited for.
 __device__ inline int wait_for(int& counter, int least) {
-  const ::cuda::atomic_ref<int, ::cuda::thread_scope_device> count(counter);
+  const auto count = atomic(counter);
   while (count.load(::cuda::memory_order_relaxed) < least) __nanosleep(20);
   return count.load(::cuda::memory_order_acquire);
 }
@@ -118,7 +140,7 @@ __device__ inline int take_ticket(int& counter) {
 /// The whole block calls put(e, get(e)) for each e below `count`, with the loads running ahead.
 template <int Batch = 8, class Get, class Put>
 __device__ void transfer(int count, const Get& get, const Put& put) {
-  const int threads = static_cast<int>(blockDim.x);
+  const int threads = thread_count();
   for (int first = thread_index(); first < count; first += Batch * threads) {
     std::remove_cvref_t<decltype(get(0))> items[Batch];
 #pragma unroll
@@ -136,6 +158,12 @@ template <class T>
 __device__ T* dynamic_shared() {
   extern __shared__ __align__(16) unsigned char bytes[];
   return reinterpret_cast<T*>(bytes);
+}
+
+__device__ inline unsigned dynamic_shared_bytes() {
+  unsigned bytes = 0;
+  asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+  return bytes;
 }
 
 }  // namespace carya::backend::cuda

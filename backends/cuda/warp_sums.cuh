@@ -7,7 +7,8 @@ namespace carya::backend::cuda {
 
 /// The layout is that of the FP64 tensor cores: lane 4 g + t holds rows g, g + 8, ... and columns
 /// 2 t, 2 t + 1, 2 t + 8, ... Single precision and older cards use plain multiply-adds.
-template <class T>
+/// Complex double has the same operations for each byte at half the side.
+template <class T, int Side = (sizeof(T) > 8 ? 16 : 32)>
 class WarpSums {
 #if __CUDA_ARCH__ >= 800
   static constexpr bool has_tensor_cores = std::is_same_v<Real<T>, double>;
@@ -16,8 +17,7 @@ class WarpSums {
 #endif
 
  public:
-  /// Complex double has the same operations for each byte at half the side.
-  static constexpr int side = sizeof(T) > 8 ? 16 : 32;
+  static constexpr int side = Side;
   /// The columns of the operands that one `add` takes.
   static constexpr int step = has_tensor_cores ? 4 : 1;
 

@@ -63,16 +63,18 @@ class Panel {
     const Dense<T> rows = front_.transposed.from(0, block_.first_row);
     const Dense<T> w = front_.transposed.from(0, front_.height);
     if (count == 0) return;
-    share_runs(
-        share, left_ + block_.width, front_.order, Crew::reflected_columns,
-        [=, v = block_.vectors(), t = block_.triangle()](int first, int end) {
-          const Dense<T> g = rows.from(first, 0);
-          const Dense<T> gv = w.from(first, 0);
-          const Dense<T> gvt = w.from(first, count);
-          Crew::multiply({gv, g, v.data, 1, v.leading, end - first, count, height, true, true});
-          Crew::multiply({gvt, gv, t.data, 1, t.leading, end - first, count, count, true, true});
-          Crew::multiply({g, gvt, v.data, v.leading, 1, end - first, height, count});
-        });
+    share_runs(share, left_ + block_.width, front_.order, Crew::reflected_columns,
+               [=, v = block_.vectors(), t = block_.triangle()](int first, int end) {
+                 const Dense<T> g = rows.from(first, 0);
+                 const Dense<T> gv = w.from(first, 0);
+                 const Dense<T> gvt = w.from(first, count);
+                 Crew::template multiply<is_alone<Share>>(
+                     {gv, g, v.data, 1, v.leading, end - first, count, height, true, true});
+                 Crew::template multiply<is_alone<Share>>(
+                     {gvt, gv, t.data, 1, t.leading, end - first, count, count, true, true});
+                 Crew::template multiply<is_alone<Share>>(
+                     {g, gvt, v.data, v.leading, 1, end - first, height, count});
+               });
   }
 
  private:

@@ -1,4 +1,4 @@
-// LU of a front with threshold partial pivoting, right-looking in panels.
+// The search for LU's pivots: threshold partial pivoting, right-looking in a panel.
 #pragma once
 
 #include "common/fronts/elimination.hpp"
@@ -10,25 +10,17 @@ class Lu : Elimination<T> {
   using Elimination<T>::a, Elimination<T>::order, Elimination<T>::summed;
 
  public:
-  CARYA_KERNEL Lu(const Elimination<T>& front, Share& share)
-      : Elimination<T>(front), share_(share) {}
+  CARYA_KERNEL Lu(const Elimination<T>& front, Share& share, int done)
+      : Elimination<T>(front), share_(share), done_(done) {}
 
-  /// Returns the number of pivots. A column that fails waits at the end for another pass, and the
-  /// passes go on while they gain a pivot.
-  CARYA_KERNEL int run() {
-    for (int before = -1; before < done_ && done_ < summed;) {
-      before = done_;
-      for (int untried = summed; done_ < untried;) {
-        const int end = lesser(untried, done_ + panel_width(order));
-        factor_panel(end);
-        const int failed = end - done_;
-        for (int k = 0; k < lesser(failed, untried - end); ++k)
-          swap_variables(done_ + k, untried - 1 - k);
-        untried -= failed;
-      }
-    }
-    update<Crew>(share_, a, 0, done_, {summed, order, summed, order}, false);
-    return done_;
+  /// Tries up to `width` columns. Those that fail go behind the untried ones.
+  CARYA_KERNEL Progress search(int untried, int width) {
+    const int end = lesser(untried, done_ + width);
+    factor_panel(end);
+    const int failed = end - done_;
+    for (int k = 0; k < lesser(failed, untried - end); ++k)
+      swap_variables(done_ + k, untried - 1 - k);
+    return {done_, untried - failed};
   }
 
  private:
@@ -51,8 +43,7 @@ class Lu : Elimination<T> {
     }
     if (done_ == first) return;
     solve_rows(first, end);
-    update<Crew>(share_, a, first, done_, {done_, order, end, summed}, false);
-    update<Crew>(share_, a, first, done_, {done_, summed, summed, order}, false);
+    update_summed<Crew>(share_, *this, first, done_, end);
   }
 
   /// The pivot for the next column, or -1. The diagonal, which the analysis planned for, comes
@@ -71,17 +62,19 @@ class Lu : Elimination<T> {
 
   /// Makes the rows of U for the pivots from `first`, in the columns from `left`.
   CARYA_KERNEL void solve_rows(int first, int left) {
-    share_runs(share_, left, order, Crew::tile, [a = a, first, end = done_](int begin, int stop) {
-      for (int top = first; top < end; top += Crew::narrow) {
-        const int rows = lesser(Crew::narrow, end - top);
-        if (top > first) {
-          Crew::multiply({a.from(top, begin), a.from(top, first), &a(first, begin), 1, a.leading,
-                          rows, stop - begin, top - first});
-        }
-        Crew::solve_lower(
-            {a.from(top, top), rows, rows, &a(top, begin), nullptr, a.leading, stop - begin});
-      }
-    });
+    share_runs(
+        share_, left, order, Crew::tile_rows, [a = a, first, end = done_](int begin, int stop) {
+          for (int top = first; top < end; top += Crew::narrow) {
+            const int rows = lesser(Crew::narrow, end - top);
+            if (Crew::narrow < panel_width(INT_MAX) && top > first) {
+              Crew::template multiply<is_alone<Share>>({a.from(top, begin), a.from(top, first),
+                                                        &a(first, begin), 1, a.leading, rows,
+                                                        stop - begin, top - first});
+            }
+            Crew::solve_lower(
+                {a.from(top, top), rows, rows, &a(top, begin), nullptr, a.leading, stop - begin});
+          }
+        });
   }
 
   CARYA_KERNEL void swap_rows(int p, int q) const {
@@ -99,7 +92,7 @@ class Lu : Elimination<T> {
   }
 
   Share& share_;
-  int done_ = 0;
+  int done_;
 };
 
 }  // namespace carya::backend

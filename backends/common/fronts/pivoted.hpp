@@ -29,7 +29,7 @@ struct SmallestPivot {
 /// to = from, and from = 0.
 template <class T>
 struct MoveEntry {
-  Dense<T> from, to;
+  Block<T> from, to;
 
   CARYA_SHARED void operator()(Index i, Index k) const {
     to(i, k) = from(i, k);
@@ -58,7 +58,7 @@ class Pivoted final : public carya_factors {
 
  public:
   static Index bytes(carya_queue* queue, const Tree& tree, carya_method method) {
-    const Room room(tree, method);
+    const Room<Crew> room(tree, method);
     return Walker::bytes(queue, tree, room.slot_size) +
            (room.scalars + tree.order) * Index{sizeof(T)} +
            (room.indices + tree.order) * Index{sizeof(int)} +
@@ -86,7 +86,7 @@ class Pivoted final : public carya_factors {
     for (sweep(values, pivoting); used_.overflows > 0; sweep(values, pivoting)) {
       if (pivoting.may_replan == 0)
         return {.failed_pivot = -1, .rank = 0, .negative = 0, .replans = -1, .smallest_pivot = 0};
-      room_.grow<T>(tree_, download(records_.data(), tree_.fronts), used_);
+      room_.template grow<T>(tree_, download(records_.data(), tree_.fronts), used_);
       plan();
       ++replans;
     }
@@ -210,9 +210,11 @@ class Pivoted final : public carya_factors {
 
   /// Moves x aside, for the sweep to read.
   Solving<T> solving(carya_mode mode, const carya_block& x) {
-    const Dense<T> to{static_cast<T*>(x.data), x.column_stride};
-    const Dense<T> from{aside_.reserve(x.rows * x.columns), x.rows};
-    Executor(queue_).for_each(x.rows, x.columns, MoveEntry<T>{to, from});
+    const Dense<T> to{static_cast<T*>(x.data), static_cast<int>(x.column_stride)};
+    const Dense<T> from{aside_.reserve(x.rows * x.columns), static_cast<int>(x.rows)};
+    Executor(queue_).for_each(
+        x.rows, x.columns,
+        MoveEntry<T>{Block<T>(x), Block<T>({from.data, x.rows, x.columns, 1, x.rows})});
     return {forest(),
             mode == CARYA_TRANSPOSED,
             static_cast<int>(x.columns),
@@ -224,7 +226,7 @@ class Pivoted final : public carya_factors {
   carya_queue* queue_;
   Tree tree_;
   carya_method method_;
-  Room room_;
+  Room<Crew> room_;
   std::unique_ptr<Walker> walker_;
   Tree device_tree_{};
   const int* block_start_ = nullptr;

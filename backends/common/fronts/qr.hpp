@@ -125,12 +125,10 @@ class QrFront {
     for_children([&](const Record<T>& child, int rows, const int* place) {
       const Dense<T> triangle = Dense<T>{child.work, child.order}.from(child.summed, child.pivots);
       const int columns = child.order - child.summed;
-      share_runs(
-          share_, 0, rows, columns_per_run(columns), [=, slot = child.slot](int first, int end) {
-            Crew::move(
-                columns - first, end - first, triangle.from(first, first),
-                [=](int j, int i, T value) { g(place[first + j], slot[first + i]) = value; });
-          });
+      share_columns<Crew>(share_, columns, rows, [=, slot = child.slot](int first, int end) {
+        Crew::move(columns - first, end - first, triangle.from(first, first),
+                   [=](int j, int i, T value) { g(place[first + j], slot[first + i]) = value; });
+      });
       if constexpr (Crew::is_one_thread) Crew::discard(child.work, child.work_size, child.pivots);
     });
   }
@@ -181,13 +179,13 @@ class QrFront {
       r_.inverse[r_.pivots + i] = T{};
     });
     const Dense<T> u{side.panel, r_.order};
-    share_runs(share_, 0, r_.pivots, columns_per_run(r_.order),
-               [=, from = side.from, own = r_.summed, inverse = r_.inverse](int first, int end) {
-                 assign<Crew>(u.from(0, first), static_cast<int>(g.leading), end - first,
-                              [=](int j, int i) {
-                                return g(j < own ? from[j] : j, first + i) * inverse[first + i];
-                              });
-               });
+    share_columns<Crew>(
+        share_, r_.order, r_.pivots,
+        [=, from = side.from, own = r_.summed, inverse = r_.inverse](int first, int end) {
+          assign<Crew>(u.from(0, first), g.leading, end - first, [=](int j, int i) {
+            return g(j < own ? from[j] : j, first + i) * inverse[first + i];
+          });
+        });
   }
 
   const Factoring<T>& sweep_;

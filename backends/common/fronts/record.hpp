@@ -7,7 +7,7 @@
 namespace carya::backend {
 
 /// The width of a front's panels: narrow ones waste less on small fronts.
-CARYA_SHARED inline int panel_width(int order) { return order < 160 ? 16 : 32; }
+CARYA_SHARED constexpr int panel_width(int order) { return order < 160 ? 16 : 32; }
 
 /// The front's equations, or its unknowns. Its fully summed variables are its own pivots, then
 /// those that its children delayed. Pivoting reorders them, with the eliminated ones first.
@@ -53,7 +53,7 @@ struct Record {
     return height == 0 ? order : greater(order, height + 2 * lesser(reflected, panel_width(order)));
   }
 
-  [[nodiscard]] CARYA_SHARED const Side<T>& side(bool of_columns) const {
+  [[nodiscard]] CARYA_SHARED Side<T> side(bool of_columns) const {
     return of_columns ? columns : rows;
   }
 };
@@ -71,9 +71,8 @@ class ChildPlaces {
         shift_(parents_summed - parents_own) {}
 
   CARYA_KERNEL int operator()(int i) const {
-    if (i < delayed_) return delayed_at_ + i;
-    const int planned = planned_[i - delayed_];
-    return planned + (planned < own_ ? 0 : shift_);
+    const int planned = planned_[greater(i - delayed_, 0)];
+    return i < delayed_ ? delayed_at_ + i : planned + (planned < own_ ? 0 : shift_);
   }
 
  private:
@@ -125,8 +124,14 @@ struct Factoring : Forest<T> {
   int* pivot_row;
 };
 
-/// Two spare columns serve LDLT's search for pivots.
-CARYA_SHARED inline Index square_work_size(Index order) { return order * (order + 2); }
+constexpr int planned_width = 32;
+
+/// Two spare columns serve LDLT's search for pivots. A front that takes its pivots as planned keeps
+/// a block's columns and rows there.
+template <class Crew>
+CARYA_SHARED Index square_work_size(Index order) {
+  return order * (order + (order < Crew::least_planned_order ? 2 : 2 * planned_width));
+}
 
 /// A QR front is stored row by row, and followed by two products with a panel of reflectors.
 CARYA_SHARED inline Index qr_work_size(int order, Index height) {
@@ -139,7 +144,11 @@ template <class Crew, class T>
 class Claims {
  public:
   CARYA_KERNEL Claims(const Factoring<T>& sweep, int f)
-      : sweep_(sweep), f_(f), next_(sweep.planned[f]), end_(sweep.planned[f + 1]) {}
+      : sweep_(sweep),
+        f_(f),
+        slot_size_(sweep.slot_size[f]),
+        next_(sweep.planned[f]),
+        end_(sweep.planned[f + 1]) {}
 
   CARYA_KERNEL T* scalars(Index count) {
     const Index first = take(next_.scalars, end_.scalars, sweep_.used->taken.scalars, count);
@@ -158,9 +167,7 @@ class Claims {
   }
 
   /// The front's planned slot, unless it has outgrown that.
-  CARYA_KERNEL T* work(T* slot, Index size) {
-    return size <= sweep_.slot_size[f_] ? slot : scalars(size);
-  }
+  CARYA_KERNEL T* work(T* slot, Index size) { return size <= slot_size_ ? slot : scalars(size); }
 
   [[nodiscard]] CARYA_KERNEL bool failed() const { return failed_; }
 
@@ -195,6 +202,7 @@ class Claims {
 
   const Factoring<T>& sweep_;
   int f_;
+  Index slot_size_;
   Amounts next_;
   Amounts end_;
   bool failed_ = false;

@@ -12,6 +12,7 @@ namespace carya::backend {
 /// pool, and so does its workspace if it outgrows the slot. Only an empty pool needs a new plan.
 /// Small fronts of LU and LDLT are too many to take turns at the pool, so what they are expected to
 /// need is set aside.
+template <class Crew>
 struct Room {
   Room(const Tree& tree, carya_method method)
       : slot_size(tree.fronts), block_start(tree.fronts + 1), planned(tree.fronts + 1) {
@@ -38,7 +39,7 @@ struct Room {
       slot_size[f] = std::max(slot_size[f], record.work_size);
       if (record.work == nullptr && arriving[f] > 0) {
         const Index order = tree.variables(f) + arriving[f] * 3 / 2;
-        slot_size[f] = std::max(slot_size[f], square_work_size(order));
+        slot_size[f] = std::max(slot_size[f], square_work_size<Crew>(order));
         scalars += 2 * order * (tree.pivots(f) + (tree.parent[f] < 0 ? arriving[f] : 0));
         extra += 6 * order;
       }
@@ -61,12 +62,12 @@ struct Room {
   void plan_square(const Tree& tree, int panels) {
     for (int f = 0; f < tree.fronts; ++f) {
       const int order = tree.variables(f);
-      slot_size[f] = square_work_size(tree.children(f).empty() ? order : with_slack(order));
+      slot_size[f] = square_work_size<Crew>(tree.children(f).empty() ? order : with_slack(order));
       constexpr int small = 96;
       const Index pivots = tree.pivots(f);
-      const Amounts need{(order * panels + 2) * pivots, (2 * panels + 2) * pivots, order};
+      const Amounts need{(order * panels + 2) * pivots, (2 * panels + 2) * pivots + 1, order};
       scalars += need.scalars;
-      indices += 6 * pivots;
+      indices += 6 * pivots + 1;
       const Amounts own = order <= small ? need : Amounts{};
       planned[f + 1] = {planned[f].scalars + own.scalars, planned[f].indices + own.indices,
                         planned[f].vector_rows + own.vector_rows};

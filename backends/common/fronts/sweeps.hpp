@@ -28,6 +28,14 @@ struct Solving : Forest<T> {
   [[nodiscard]] CARYA_KERNEL Dense<T> block(const Record<T>& r) const {
     return {vectors + r.vector * count, r.vector_rows()};
   }
+
+  /// The same, or the crew's near memory if no other crew will help.
+  template <class Crew>
+  [[nodiscard]] CARYA_KERNEL Dense<T> near_block(const Record<T>& r) const {
+    T* const near = Crew::near_memory(Index{r.order} * count, nullptr);
+    const bool is_alone = r.pivots <= Crew::wide && r.order - r.pivots <= Crew::own_rows;
+    return near != nullptr && is_alone ? Dense<T>{near, r.order} : block(r);
+  }
 };
 
 /// Going up: solves with L, or U^T, and then with D. Parents pull their children's updates.
@@ -36,14 +44,14 @@ struct ForwardSweep : Solving<T> {
   template <class Share>
   CARYA_KERNEL void operator()(Share& share, int f, T* /*slot*/) const {
     const Tree& plan = this->tree;
-    const Record<T>& r = this->records[f];
+    const Record<T> r = this->records[f];
     const Side<T> side = r.side(this->is_transposed);
-    const Dense<T> t = this->block(r);
+    const Dense<T> t = this->template near_block<Crew>(r);
+    const int first_pivot = plan.pivot_start[f];
     const int own = plan.pivots(f);
     const int summed = r.summed;
     Crew::each(r.order, this->count, [&](int i, int k) {
-      t(i, k) = i < summed && side.from[i] < own ? this->from(plan.pivot_start[f] + side.from[i], k)
-                                                 : T{};
+      t(i, k) = i < summed && side.from[i] < own ? this->from(first_pivot + side.from[i], k) : T{};
     });
     for (int c = plan.child_start[f]; c < plan.child_start[f + 1]; ++c) {
       const Record<T>& child = this->records[plan.child[c]];
@@ -66,6 +74,9 @@ struct ForwardSweep : Solving<T> {
       if (i > 0 && !(below[i - 1] == T{})) value += below[i - 1] * t(i - 1, k);
       this->to(name[i], k) = value;
     });
+    const Dense<T> kept = this->block(r);
+    if (t.data != kept.data)
+      assign<Crew>(kept.from(r.pivots, 0), r.order - r.pivots, this->count, t.from(r.pivots, 0));
   }
 };
 
@@ -74,9 +85,9 @@ template <class Crew, class T>
 struct BackwardSweep : Solving<T> {
   template <class Share>
   CARYA_KERNEL void operator()(Share& share, int f, T* /*slot*/) const {
-    const Record<T>& r = this->records[f];
+    const Record<T> r = this->records[f];
     const Side<T> side = r.side(!this->is_transposed);
-    const Dense<T> t = this->block(r);
+    const Dense<T> t = this->template near_block<Crew>(r);
     const int* const update_row = this->tree.update_row + this->tree.update_start[f];
     Crew::each(r.order, this->count, [&](int i, int k) {
       if (i >= r.pivots) {

@@ -36,32 +36,38 @@ struct Trapezoid {
   /// Solves with the transpose for the pivots' rows, given the others.
   template <class Share>
   CARYA_KERNEL void backward(Share& share) const {
-    for (int first = (pivots - 1) / wide * wide; first >= 0 && pivots > 0; first -= wide) {
+    const int last = (pivots - 1) / wide * wide;
+    int bottom = near_rows(pivots);
+    if (bottom < rows) subtract_rows(share, bottom, rows, pivots);
+    for (int first = last; first >= 0 && pivots > 0; bottom = first, first -= wide) {
       const int end = lesser(pivots, first + wide);
-      const int near = near_rows(end);
-      share_runs(share, first, near < rows ? end : first, shared_columns,
-                 [*this, near](int left, int right) {
-                   for (int top = near; top < rows; top += Crew::cached_rows) {
-                     Crew::subtract_transposed(
-                         rectangle(top, lesser(rows, top + Crew::cached_rows), left, right));
-                   }
-                 });
       for (int j = (end - 1) / Crew::narrow * Crew::narrow; j >= first; j -= Crew::narrow) {
         const int stop = lesser(end, j + Crew::narrow);
-        if (stop < near) Crew::subtract_transposed(rectangle(stop, near, j, stop));
+        if (stop < bottom) Crew::subtract_transposed(rectangle(stop, bottom, j, stop));
         Crew::solve_transposed(rectangle(j, stop, j, stop));
       }
+      if (first > 0) subtract_rows(share, first, bottom, first);
     }
   }
 
  private:
-  /// Below a block this wide, other crews may help.
-  static constexpr int wide = 128;
-  static constexpr int shared_columns = 8;
+  /// Beside a block this wide, other crews may help.
+  static constexpr int wide = Crew::wide;
+
+  /// Subtracts the effect of the rows [top, bottom) from the first `columns` pivots.
+  template <class Share>
+  CARYA_KERNEL void subtract_rows(Share& share, int top, int bottom, int columns) const {
+    constexpr int unit = 8;
+    const auto subtract = [*this, top, bottom](int left, int right) {
+      for (int i = top; i < bottom; i += Crew::cached_rows)
+        Crew::subtract_transposed(rectangle(i, lesser(bottom, i + Crew::cached_rows), left, right));
+    };
+    share_columns<Crew>(share, bottom - top, columns, subtract, unit);
+  }
 
   /// The end of the rows that the front's own crew handles with the block that ends at `end`.
   [[nodiscard]] CARYA_KERNEL int near_rows(int end) const {
-    return rows - end <= Crew::solve_rows ? rows : end;
+    return rows - end <= Crew::own_rows ? rows : end;
   }
 
   [[nodiscard]] CARYA_KERNEL Product<T> rectangle(int top, int bottom, int left, int right) const {

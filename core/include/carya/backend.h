@@ -197,7 +197,7 @@ typedef struct carya_front_ops {
   carya_status (*factor)(carya_queue*, carya_factors*, const void* values, const carya_pivoting*,
                          carya_factor_status* host_status);
   /* Solve in place with the first and the second factor of the matrix or its transpose; Cholesky
-   * and LDLT are only asked for the plain mode. x has max(rows, order) rows and a row stride of 1.
+   * and LDLT are only asked for the plain mode. x has max(rows, order) rows and is packed.
    * A variable without a pivot gets 0. They allocate only when they need more room than before. */
   carya_status (*forward)(carya_queue*, carya_factors*, carya_mode, const carya_block* x);
   carya_status (*backward)(carya_queue*, carya_factors*, carya_mode, const carya_block* x);
