@@ -9,7 +9,7 @@ carya_add_part(
   direct/condition.cpp direct/damped_qr.cpp direct/device_choice.cpp direct/device_matrix.cpp direct/driver.cpp
   direct/driver_solve.cpp direct/factorization.cpp direct/factors.cpp direct/pivots.cpp
   direct/refinement.cpp direct/second_qr.cpp direct/solve.cpp
-  dissection/dissection.cpp dissection/hierarchy.cpp dissection/leaf_order.cpp
+  dissection/dissection.cpp dissection/distances.cpp dissection/hierarchy.cpp dissection/leaf_order.cpp
   dissection/separator.cpp
   ordering/amd.cpp ordering/choice.cpp ordering/graph.cpp ordering/metis.cpp ordering/rcm.cpp
   scaling/matching.cpp scaling/pairs.cpp

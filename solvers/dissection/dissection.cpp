@@ -7,6 +7,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "dissection/distances.hpp"
 #include "dissection/leaf_order.hpp"
 #include "dissection/separator.hpp"
 #include "ordering/orderings.hpp"
@@ -38,21 +39,24 @@ double leaf_weight(const Level& finest) {
 
 class Dissection {
  public:
-  /// `levels` starts with the finest. There are no separators from `depths` on.
-  Dissection(std::span<const Level> levels, int depths)
-      : finest_(levels.front()),
-        label_(finest_.size()),
-        gain_(finest_.size()),
-        leaf_weight_(leaf_weight(finest_)),
+  /// There are no separators from `depths` on. `distances` are those in the finest level.
+  Dissection(const Level& finest, std::span<const Level> coarser, int depths,
+             const Distances* distances = nullptr)
+      : finest_(finest),
+        distances_(distances),
+        label_(finest.size()),
+        gain_(finest.size()),
+        leaf_weight_(leaf_weight(finest)),
         by_depth_{{&root_}} {
-    root_.vertices.resize(levels.back().size());
+    root_.vertices.resize(coarser.empty() ? finest.size() : coarser.back().size());
     std::iota(root_.vertices.begin(), root_.vertices.end(), 0);
-    std::fill_n(label_.begin(), levels.back().size(), root_label);
-    root_.weight = finest_.members.start.back();
-    for (const Level& level : std::views::reverse(levels)) {
+    std::fill_n(label_.begin(), root_.vertices.size(), root_label);
+    root_.weight = finest.members.start.back();
+    for (const Level& level : std::views::reverse(coarser)) {
       separate(level, 0, depths);
-      if (&level != &finest_) project(level);
+      project(level);
     }
+    separate(finest, 0, depths);
   }
 
   /// Goes on from the depth at which it stopped, in the finest level alone.
@@ -88,6 +92,17 @@ class Dissection {
     return static_cast<Index>(level.start.back() < light_step ? parts : 1 + parts / 256);
   }
 
+  /// A thin cut needs no search.
+  void split(Separator& separator, Part& part, const Effort& effort) const {
+    if (distances_ != nullptr) {
+      const Cut cut = distances_->best_cut(part);
+      if (!cut.distance.empty() &&
+          distances_->is_thin(separator.try_cut(part, cut, effort), part.vertices.size()))
+        return separator.accept(part);
+    }
+    separator.split(part, effort);
+  }
+
   void separate(const Level& level, int from, int depths) {
     for (int depth = from; depth < std::min<Index>(depths, std::ssize(by_depth_)); ++depth) {
       const std::vector<Part*>& parts = by_depth_[depth];
@@ -100,7 +115,7 @@ class Dissection {
           if (!part->is_leaf()) {
             separator.refine(*part, effort);
           } else if (is_due && part->vertices.size() > 2 && part->weight > leaf_weight_) {
-            separator.split(*part, effort);
+            split(separator, *part, effort);
           }
         }
       };
@@ -135,6 +150,7 @@ class Dissection {
   }
 
   const Level& finest_;
+  const Distances* distances_;
   Array<Label> label_;
   Array<Int> gain_;
   Part root_;
@@ -157,34 +173,33 @@ bool has_few_triangles(const Level& level) {
 }
 
 /// In a graph without triangles, such as a 5- or 7-point stencil, the thinnest separators run
-/// diagonally, and coarsening hides them. There the finest level alone competes for the first
-/// separator, and if it holds its own it finds the others too.
-Permutation dissect(std::span<const Level> levels) {
-  if (has_few_triangles(levels.front())) {
+/// diagonally, and coarsening hides them. There the finest level alone finds a first separator, and
+/// if that is thin, or holds its own against the hierarchy's, it finds the others too.
+Permutation dissect(const Level& finest) {
+  const auto hierarchy = [&] { return coarsen(finest, 2 * effort_at(0).size); };
+  if (!has_few_triangles(finest)) return Dissection(finest, hierarchy(), deepest).order();
+
+  const std::optional<Distances> distances = Distances::of_lattice(finest);
+  Dissection fine(finest, {}, 1, distances ? &*distances : nullptr);
+  const std::size_t separator = fine.root().vertices.size();
+  if (separator == 0 || !distances || !distances->is_thin(separator, finest.size())) {
     constexpr double leeway = 1.05;
-    std::array<std::unique_ptr<Dissection>, 2> trials;
-    for_each_index(
-        2,
-        [&](int k) {
-          trials[k] = std::make_unique<Dissection>(k == 0 ? levels.first(1) : levels, 1);
-        },
-        1);
-    auto& [fine, coarse] = trials;
-    if (!fine->root().vertices.empty() &&
-        cost_of(fine->root()) < leeway * cost_of(coarse->root())) {
-      fine->deepen(1);
-      return fine->order();
-    }
+    const std::vector<Level> coarser = hierarchy();
+    if (separator == 0 ||
+        cost_of(fine.root()) >= leeway * cost_of(Dissection(finest, coarser, 1).root()))
+      return Dissection(finest, coarser, deepest).order();
   }
-  return Dissection(levels, deepest).order();
+  fine.deepen(1);
+  return fine.order();
 }
 
 }  // namespace
 
 Permutation nested_dissection(const Graph& graph) {
-  const Hierarchy hierarchy = coarsen(graph, 2 * effort_at(0).size);
-  Permutation order = dissect(hierarchy.levels);
-  order.insert(order.end(), hierarchy.dense.begin(), hierarchy.dense.end());
+  Array<Int> dense;
+  const Level finest = first_level(graph, dense);
+  Permutation order = dissect(finest);
+  order.insert(order.end(), dense.begin(), dense.end());
   return order;
 }
 

@@ -108,31 +108,6 @@ Array<Int> breadth_first(const Graph& graph, Array<char> is_seen) {
   return order;
 }
 
-Level first_level(const Graph& graph, Array<Int>& dense) {
-  const Int n = graph.size();
-  const double most = most_neighbours(graph);
-  const Array<Int> twin = find_twins(graph);
-  const auto is_dense = [&](Int v) { return graph.degree(twin[v]) > most; };
-  dense = indices_where(n, is_dense);
-  const Array<Int> leaders = breadth_first(
-      graph, tabulate(n, [&](Int v) -> char { return twin[v] != v || is_dense(v) ? 1 : 0; }));
-  const auto groups = static_cast<Int>(leaders.size());
-  Array<Int> group(n);
-  for_each_index(groups, [&](Int g) { group[leaders[g]] = g; }, 8 * light_step);
-  Graph members = groups == n ? Graph{identity(n + 1), leaders}
-                              : items_by_key(n, n, groups, [&](Int v, const auto& take) {
-                                  if (!is_dense(v)) take(group[twin[v]]);
-                                });
-  return contract(
-      std::move(members), n, [](Int) { return 1; },
-      [&](Int v) { return twin[v] == v ? graph.degree(v) : 0; },
-      [&](Int g, Int v, const auto& take) {
-        if (twin[v] != v) return;
-        prefetch_list(graph.start, graph.adjacent, leaders, g);
-        for (const Int w : graph.neighbours(v)) take(w, 1);
-      });
-}
-
 /// A permutation of [0, size) that mixes each window of it. Groups that form in a regular order
 /// would tie the separators to one direction, and a window still fits the cache.
 Int shuffled(Int k, Int size) {
@@ -213,18 +188,42 @@ Level next_level(const Level& fine, Int most_weight) {
 
 }  // namespace
 
-Hierarchy coarsen(const Graph& graph, Int coarsest_size) {
+Level first_level(const Graph& graph, Array<Int>& dense) {
+  const Int n = graph.size();
+  const double most = most_neighbours(graph);
+  const Array<Int> twin = find_twins(graph);
+  const auto is_dense = [&](Int v) { return graph.degree(twin[v]) > most; };
+  dense = indices_where(n, is_dense);
+  const Array<Int> leaders = breadth_first(
+      graph, tabulate(n, [&](Int v) -> char { return twin[v] != v || is_dense(v) ? 1 : 0; }));
+  const auto groups = static_cast<Int>(leaders.size());
+  Array<Int> group(n);
+  for_each_index(groups, [&](Int g) { group[leaders[g]] = g; }, 8 * light_step);
+  Graph members = groups == n ? Graph{identity(n + 1), leaders}
+                              : items_by_key(n, n, groups, [&](Int v, const auto& take) {
+                                  if (!is_dense(v)) take(group[twin[v]]);
+                                });
+  return contract(
+      std::move(members), n, [](Int) { return 1; },
+      [&](Int v) { return twin[v] == v ? graph.degree(v) : 0; },
+      [&](Int g, Int v, const auto& take) {
+        if (twin[v] != v) return;
+        prefetch_list(graph.start, graph.adjacent, leaders, g);
+        for (const Int w : graph.neighbours(v)) take(w, 1);
+      });
+}
+
+std::vector<Level> coarsen(const Level& finest, Int coarsest_size) {
   constexpr double stalled = 0.9;
-  Hierarchy hierarchy;
-  std::vector<Level>& levels = hierarchy.levels;
-  levels.push_back(first_level(graph, hierarchy.dense));
-  while (levels.back().size() > coarsest_size) {
+  const Index rows = finest.members.start.back();
+  std::vector<Level> levels;
+  for (const Level* last = &finest; last->size() > coarsest_size; last = &levels.back()) {
     // No group may be far heavier than the others, or no separator could balance it.
-    const Int before = levels.back().size();
-    levels.push_back(next_level(levels.back(), static_cast<Int>(Index{4} * graph.size() / before)));
+    const Int before = last->size();
+    levels.push_back(next_level(*last, static_cast<Int>(4 * rows / before)));
     if (levels.back().size() > stalled * before) break;
   }
-  return hierarchy;
+  return levels;
 }
 
 }  // namespace carya::detail

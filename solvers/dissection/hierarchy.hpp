@@ -28,14 +28,12 @@ struct Level {
   Array<Edge> edge;
 };
 
-struct Hierarchy {
-  /// The first level merges vertices that have the same neighbours, and numbers them for locality.
-  std::vector<Level> levels;
-  /// Vertices with so many neighbours that they belong last. They are in no level.
-  Array<Int> dense;
-};
+/// Merges vertices that have the same neighbours, and numbers them for locality. Vertices with so
+/// many neighbours that they belong last go into `dense` instead.
+Level first_level(const Graph& graph, Array<Int>& dense);
 
-Hierarchy coarsen(const Graph& graph, Int coarsest_size);
+/// The levels after the first.
+std::vector<Level> coarsen(const Level& finest, Int coarsest_size);
 
 /// Scatters the bits, for choices that should look random and yet repeat.
 constexpr std::uint32_t scramble(std::uint32_t x) {

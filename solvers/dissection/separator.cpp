@@ -31,15 +31,6 @@ class Side {
 
 constexpr double worst = std::numeric_limits<double>::max();
 
-/// The separator's weight over the product of the sides', and far more if one side is too heavy.
-double cost(const std::array<Int, 3>& weights) {
-  constexpr double heaviest_share = 0.75;
-  const double a = weights[0];
-  const double b = weights[1];
-  const double excess = std::max(a, b) / (a + b) - heaviest_share;
-  return a * b == 0 ? worst : (weights[2] + 0.1) / (a * b) + std::max(excess, 0.0);
-}
-
 /// Adds a weight to each part from below `top` down to `label`, and returns the last.
 Part& add_weight(Part& top, Label label, Int weight) {
   Part* part = &top;
@@ -53,6 +44,15 @@ Part& add_weight(Part& top, Label label, Int weight) {
 
 }  // namespace
 
+/// The separator's weight over the product of the sides', and far more if one side is too heavy.
+double cost_of(const std::array<Int, 3>& weights) {
+  constexpr double heaviest_share = 0.75;
+  const double a = weights[0];
+  const double b = weights[1];
+  const double excess = std::max(a, b) / (a + b) - heaviest_share;
+  return a * b == 0 ? worst : (weights[2] + 0.1) / (a * b) + std::max(excess, 0.0);
+}
+
 void Separator::tidy(Part& part) const {
   if (std::exchange(part.is_tidy, true)) return;
   std::erase_if(part.vertices, [&](Int v) { return label_[v] != part.label; });
@@ -60,7 +60,7 @@ void Separator::tidy(Part& part) const {
   std::erase_if(part.vertices, [&](Int v) { return gain_[v]++ > 0; });
 }
 
-double cost_of(const Part& part) { return part.is_leaf() ? worst : cost(part.weights()); }
+double cost_of(const Part& part) { return part.is_leaf() ? worst : cost_of(part.weights()); }
 
 Int* Separator::scratch(std::size_t size) {
   if (scratch_.size() < size) scratch_ = Array<Int>(std::max(size, 2 * scratch_.size()));
@@ -116,7 +116,7 @@ void Separator::pass(int to, double patience_per_vertex) {
   for (const Int v : separator_) queue_.push(v, gain_[v] = gain_of(v, 1 - to, [](Int, Label) {}));
   const Side other(own_, 1 - to);
   std::size_t kept = log_.size();
-  double best = cost(weight_);
+  double best = cost_of(weight_);
   for (Index fruitless = 0; !queue_.empty() && fruitless < patience;) {
     const Int v = queue_.pop();
     if (label_[v] != own_) continue;
@@ -129,7 +129,7 @@ void Separator::pass(int to, double patience_per_vertex) {
         if (other.holds(label_[w])) enter_separator(w, 1 - to);
       }
     }
-    const double now = cost(weight_);
+    const double now = cost_of(weight_);
     ++fruitless;
     if (now < best) std::tie(best, kept, fruitless) = std::tuple(now, log_.size(), 0);
     if (now > hopeless * best) break;
@@ -185,8 +185,8 @@ void Separator::split(Part& part, const Effort& effort) {
     grow(part, attempt % 2 == 0 || separator_.empty() ? end : separator_.back());
     improve(effort);
     log_.clear();
-    if (cost(weight_) >= best) continue;
-    best = cost(weight_);
+    if (cost_of(weight_) >= best) continue;
+    best = cost_of(weight_);
     best_weights = weight_;
     std::ranges::transform(part.vertices, best_labels.begin(), [&](Int v) { return label_[v]; });
   }
@@ -194,15 +194,32 @@ void Separator::split(Part& part, const Effort& effort) {
     for (const Int v : part.vertices) label_[v] = own_;
     return;
   }
+  weight_ = best_weights;
+  for (auto label = best_labels.begin(); const Int v : part.vertices) label_[v] = *label++;
+  accept(part);
+}
+
+std::size_t Separator::try_cut(const Part& part, const Cut& cut, const Effort& effort) {
+  own_ = part.label;
+  weight_ = cut.weights;
+  separator_.clear();
+  for (const Int v : part.vertices) {
+    label_[v] = child_label(own_, cut.distance[v] > cut.at ? 1 : 0);
+    if (cut.distance[v] == cut.at) separator_.push_back(v);
+  }
+  for (const Int v : separator_) label_[v] = own_;
+  improve(effort);
+  log_.clear();
+  return separator_.size();
+}
+
+void Separator::accept(Part& part) {
   for (const int s : {0, 1}) {
-    part.side[s] = std::make_unique<Part>(Part{child_label(own_, s), best_weights[s]});
-    part.side[s]->vertices.reserve(std::min<std::size_t>(best_weights[s], best_labels.size()));
+    part.side[s] = std::make_unique<Part>(Part{child_label(own_, s), weight_[s]});
+    part.side[s]->vertices.reserve(std::min<std::size_t>(weight_[s], part.vertices.size()));
   }
   const std::array lists{&part.side[0]->vertices, &part.side[1]->vertices, &part.vertices};
-  for (auto label = best_labels.begin(); const Int v : std::exchange(part.vertices, {})) {
-    label_[v] = *label++;
-    lists[side_of(v)]->push_back(v);
-  }
+  for (const Int v : std::exchange(part.vertices, {})) lists[side_of(v)]->push_back(v);
 }
 
 /// The deepest part below `top` that has each neighbour of v above it or below it.

@@ -36,8 +36,18 @@ struct Part {
   }
 };
 
-/// What a part's separator is judged by; the less the better.
+/// What a separator is judged by, given Part::weights; the less the better.
+double cost_of(const std::array<Int, 3>& weights);
 double cost_of(const Part& part);
+
+using Distance = std::uint16_t;
+
+/// The separator of the vertices at one distance from somewhere. Side 0 has the nearer ones.
+struct Cut {
+  std::span<const Distance> distance;
+  Int at;
+  std::array<Int, 3> weights;
+};
 
 /// How hard to search.
 struct Effort {
@@ -56,6 +66,10 @@ class Separator {
       : level_(level), label_(label), gain_(gain) {}
 
   void tidy(Part& part) const;
+  /// Labels a leaf's vertices by a cut, improves that, and returns the separator's size.
+  std::size_t try_cut(const Part& part, const Cut& cut, const Effort& effort);
+  /// Gives a leaf the separator that was last tried on it.
+  void accept(Part& part);
   /// Gives a leaf the best of a few separators. It stays a leaf if none has two sides.
   void split(Part& part, const Effort& effort);
   /// Moves a separator to where it is lighter, and keeps the parts below it valid.
