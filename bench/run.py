@@ -45,7 +45,7 @@ CASES = {
 }
 CASES["fill", "cpu"] = CASES["direct", "cpu"]
 VARIANTS = {"direct_cuSOLVER": 3, "direct_SPQR": 2}
-PHASES = ["analyse", "factor", "first", "refactor", "solve"]
+PHASES = ["analyse", "factor", "first", "refactor", "solve", "refactor + solve"]
 FLAGS = {"qr": ["--qr"], "fit": ["--qr"], "memory": ["--memory"]}
 
 
@@ -103,8 +103,6 @@ def measure(
         errors = [line.get("error", 0.0) for line in lines]
         worst = max(float("inf") if error is None else error for error in errors)
         results[case][contender] = lines[0] | medians | {"error": worst}
-        if "refactor" in medians:
-            results[case][contender]["refactor + solve"] = medians["refactor"] + medians["solve"]
     return results
 
 
@@ -162,7 +160,7 @@ def report_direct(results: Results) -> None:
         ["workload", "library", "factor, M", *(f"{p}, ms" for p in PHASES), "error", "remark"], rows
     )
     peers = contenders(results)[1:]
-    for phase in ("first", "refactor", "solve", "refactor + solve"):
+    for phase in PHASES[2:]:
         for against in [[name] for name in peers] + ([peers] if len(peers) > 1 else []):
             print_speed_ups(results, phase, against)
     for name in peers:

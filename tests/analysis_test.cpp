@@ -87,6 +87,24 @@ TEST_CASE("dissection finds the diagonal separators of a stencil") {
     CHECK(fill(edges, {Ordering::nd}) < fill(edges, {Ordering::metis}));
 }
 
+TEST_CASE("and of lattices with holes, in pieces, or longer than a distance can count") {
+  Edges holed = grid(200, 210);
+  std::erase_if(holed.list, [](auto edge) { return edge.first % 200 > 120 && edge.second % 9000 > 6000; });
+  Edges pieces = grid(25, 24, 23);
+  for (const auto& [i, j] : grid(20, 30, 20).list) pieces.add(pieces.vertices + i, pieces.vertices + j);
+  pieces.vertices += Index{20} * 30 * 20;
+  for (const Edges& edges : {holed, pieces, grid(8, 67000)})
+    CHECK(fill(edges, {Ordering::nd}) < 23 * fill(edges, {Ordering::metis}) / 20);
+}
+
+TEST_CASE("a band is dissected for an accelerator alone, which is slow on a tall tree") {
+  const SparsePattern band = laplacian<double>(grid(2, 3000), 4).pattern();
+  for (const bool for_accelerator : {false, true}) {
+    CHECK(Analysis(Method::cholesky, band, {.for_accelerator = for_accelerator}).ordering() ==
+          (for_accelerator ? Ordering::nd : Ordering::amd));
+  }
+}
+
 TEST_CASE("hubs do not hide the separators") {
   Random random(5);
   Edges circuit{100000};

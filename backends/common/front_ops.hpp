@@ -43,16 +43,6 @@ struct JudgePivot {
   }
 };
 
-inline std::vector<int> diagonal_entries(const Tree& tree) {
-  std::vector<int> entries(tree.order);
-  for (int f = 0; f < tree.fronts; ++f) {
-    for (int i = tree.pivot_start[f]; i < tree.pivot_start[f + 1]; ++i) {
-      entries[i] = tree.diagonal_entry(f, i);
-    }
-  }
-  return entries;
-}
-
 template <class Executor, class T>
 carya_factor_status judge_pivots(carya_queue* queue, const JudgePivot<T>& judge) {
   Executor executor(queue);

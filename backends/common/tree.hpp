@@ -26,12 +26,6 @@ struct Tree : carya_front_tree {
   [[nodiscard]] std::span<const int> parent_rows(int f) const {
     return {parent_row + update_start[f], parent_row + update_start[f + 1]};
   }
-  /// The matrix's entry on the diagonal of row i.
-  [[nodiscard]] int diagonal_entry(int f, int i) const {
-    const int* const found =
-        std::find(entry_row + entry_start[i], entry_row + entry_start[i + 1], i - pivot_start[f]);
-    return static_cast<int>(found - entry_row);
-  }
 };
 
 /// An update is a lower triangle packed by columns: (i, j) is at packed_column(order, j) + i.

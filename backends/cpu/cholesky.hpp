@@ -21,7 +21,7 @@ class Cholesky final : public carya_factors {
       : queue_(queue),
         tree_(tree),
         panel_start_(panel_starts(tree)),
-        diagonal_entry_(diagonal_entries(tree)),
+        diagonal_entry_(tree.order),
         factor_(panel_start_.back()),
         inverse_root_(tree.order),
         walker_(queue, tree, packed_update_sizes(tree), strips_size(tree)) {}
@@ -42,7 +42,7 @@ class Cholesky final : public carya_factors {
   static std::vector<Index> panel_starts(const Tree& tree) {
     std::vector<Index> start(tree.fronts + 1);
     for (int f = 0; f < tree.fronts; ++f)
-      start[f + 1] = start[f] + panel_column(tree.variables(f), tree.pivots(f));
+      start[f + 1] = start[f] + panel_column<block_pivots>(tree.variables(f), tree.pivots(f));
     return start;
   }
 
@@ -60,7 +60,7 @@ class Cholesky final : public carya_factors {
 
   template <class Sweep>
   void for_column_runs(const carya_block& x, const Sweep& sweep);
-  [[nodiscard]] auto trapezoid(int f, int first, int count, const Worker& worker) const;
+  [[nodiscard]] auto trapezoid(int f, int count, const Worker& worker) const;
   void forward_front(int f, Dense<T> x, int count, Worker& worker) const;
   void backward_front(int f, Dense<T> x, int count, Worker& worker) const;
 
@@ -68,7 +68,7 @@ class Cholesky final : public carya_factors {
   Tree tree_;
   const Kernels<T>& kernels_ = kernels<T>();
   std::vector<Index> panel_start_;
-  std::vector<int> diagonal_entry_;
+  Buffer<int> diagonal_entry_;
   Buffer<T> factor_;
   Buffer<Real<T>> inverse_root_;
   Buffer<T> vector_updates_;

@@ -19,7 +19,7 @@ struct Crew {
   static constexpr int solve_rows = 4096 / sizeof(T);
   static constexpr int cached_rows = solve_rows;
   static constexpr int own_rows = solve_rows;
-  static constexpr int wide = 256;
+  static constexpr int wide = block_pivots;
   static constexpr int run_entries = 16384;
   /// In a smaller front the search for pivots holds no other thread up for long.
   static constexpr int least_planned_order = 600;

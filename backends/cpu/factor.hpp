@@ -21,15 +21,15 @@ template <class T>
 void Cholesky<T>::factor_front(int f, const T* values, Worker& worker) const {
   const Front<T> front{panel(f), walker_.slot(f, worker), tree_.variables(f), tree_.pivots(f)};
   share_columns<Crew<T>>(worker, front.rows, front.pivots, [&](int first, int end) {
-    std::fill(front.panel + panel_column(front.rows, first),
-              front.panel + panel_column(front.rows, end), T{});
+    std::fill(front.panel + panel_column<block_pivots>(front.rows, first),
+              front.panel + panel_column<block_pivots>(front.rows, end), T{});
     for (int j = first; j < end; ++j) {
       const int i = tree_.pivot_start[f] + j;
       T* const column = front.column(j);
-      for (int e = tree_.entry_start[i + 1] - 1;
-           e >= tree_.entry_start[i] && tree_.entry_row[e] >= 0; --e) {
+      int e = tree_.entry_start[i + 1] - 1;
+      for (; e >= tree_.entry_start[i] && tree_.entry_row[e] >= 0; --e)
         column[tree_.entry_row[e]] = conj(values[e]);
-      }
+      diagonal_entry_.data()[i] = e + 1;
     }
     add_children(f, front, first, end, worker);
   });

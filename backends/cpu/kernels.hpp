@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "common/fronts/crew.hpp"
+#include "common/fronts/panel.hpp"
 #include "common/tree.hpp"
 
 namespace carya::backend::cpu {
@@ -26,13 +26,6 @@ struct SymvPanel {
 /// strip to stream from the second-level cache at full speed.
 constexpr int block_pivots = 192;
 
-/// Where column j of a panel starts. Each block of columns is stored from its first diagonal entry
-/// down, column-major.
-constexpr Index panel_column(Index rows, Index j) {
-  const Index first = j / block_pivots * block_pivots;
-  return j * (rows - first) + first * (first + block_pivots) / 2;
-}
-
 /// A front: its pivot columns in the factor, and its packed update.
 template <class T>
 struct Front {
@@ -42,7 +35,7 @@ struct Front {
 
   /// Entry (i, j) of the lower triangle is column(j)[i].
   [[nodiscard]] T* column(int j) const {
-    if (j < pivots) return panel + panel_column(rows, j) - j / block_pivots * block_pivots;
+    if (j < pivots) return BlockedPanel<block_pivots, T>{panel, rows}.from(0, j).data;
     return update + packed_column<Index>(rows - pivots, j - pivots) - pivots;
   }
 };

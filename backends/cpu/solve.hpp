@@ -36,17 +36,10 @@ void Cholesky<T>::backward(carya_mode /*mode*/, const carya_block& x) {
   });
 }
 
-/// The block of a front's pivots that starts at `first`.
 template <class T>
-auto Cholesky<T>::trapezoid(int f, int first, int count, const Worker& worker) const {
+auto Cholesky<T>::trapezoid(int f, int count, const Worker& worker) const {
   const int rows = tree_.variables(f);
-  return Trapezoid<Crew<T>, T>{{panel(f) + panel_column(rows, first), rows - first},
-                               rows - first,
-                               std::min(block_pivots, tree_.pivots(f) - first),
-                               {walker_.private_room(worker) + first, rows},
-                               count,
-                               true,
-                               inverse_root_.data() + tree_.pivot_start[f] + first};
+  return Trapezoid<Crew<T>, T>{{panel(f), rows}, tree_.pivots(f), {walker_.private_room(worker), rows}, count, true, inverse_root_.data() + tree_.pivot_start[f]};
 }
 
 template <class T>
@@ -67,7 +60,7 @@ void Cholesky<T>::forward_front(int f, Dense<T> x, int count, Worker& worker) co
       for (const int i : tree_.parent_rows(child)) t[i] += *from++;
     }
   }
-  for (int j = 0; j < pivots; j += block_pivots) trapezoid(f, j, count, worker).forward(worker);
+  trapezoid(f, count, worker).forward(worker);
   for (int k = 0; k < count; ++k) {
     const T* const t = block + Index{k} * rows;
     std::copy_n(t, pivots, &x(first, k));
@@ -87,8 +80,7 @@ void Cholesky<T>::backward_front(int f, Dense<T> x, int count, Worker& worker) c
     for (Index r = tree_.update_start[f]; r < tree_.update_start[f + 1]; ++r)
       *to++ = column[tree_.update_row[r]];
   }
-  for (int j = (pivots - 1) / block_pivots * block_pivots; j >= 0; j -= block_pivots)
-    trapezoid(f, j, count, worker).backward(worker);
+  trapezoid(f, count, worker).backward(worker);
   for (int k = 0; k < count; ++k) std::copy_n(block + Index{k} * rows, pivots, &x(first, k));
 }
 

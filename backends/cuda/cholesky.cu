@@ -10,14 +10,35 @@
 namespace carya::backend::cuda {
 namespace {
 
+/// Puts a row of the matrix into its column of the factor, with a few threads.
 template <class T>
-struct ScatterEntry {
-  const T* values;
-  const Index* target;
-  T* factor;
+struct ScatterRow {
+  static constexpr int lanes = 4;
 
-  __device__ void operator()(Index e, Index /*column*/) const {
-    if (target[e] >= 0) factor[target[e]] = conj(values[e]);
+  const Front* fronts;
+  int front_count;
+  const int* entry_start;
+  const int* entry_row;
+  const T* values;
+  T* factor;
+  int* diagonal_entry;
+
+  __device__ void operator()(Index thread, Index /*column*/) const {
+    const auto i = static_cast<int>(thread / lanes);
+    int f = 0;
+    for (int count = front_count; count > 1; count -= count / 2) {
+      if (fronts[f + count / 2].first_pivot <= i) f += count / 2;
+    }
+    const Front& front = fronts[f];
+    const int j = i - front.first_pivot;
+    T* const column = factor + front.panel + Index{j} * front.leading;
+    const int first = entry_start[i];
+    for (int e = entry_start[i + 1] - 1 - static_cast<int>(thread % lanes); e >= first; e -= lanes) {
+      const int row = entry_row[e];
+      if (row < 0) break;
+      column[row < front.pivots ? row : row - front.pivots + front.update_offset] = conj(values[e]);
+      if (row == j) diagonal_entry[i] = e;
+    }
   }
 };
 
@@ -32,8 +53,8 @@ class Cholesky final : public carya_factors {
       return (static_cast<Index>(std::span(lists).size_bytes()) + ...);
     };
     return (plan.factor_size + plan.arena_size + tree.order) * Index{sizeof(T)} +
-           2 * tree.update_start[tree.fronts] * Index{sizeof(int)} +
-           size(plan.fronts, plan.entry_target, plan.pieces, plan.factor_tasks);
+           (2 * (tree.update_start[tree.fronts] + tree.order) + tree.entry_start[tree.order]) * Index{sizeof(int)} +
+           size(plan.fronts, plan.pieces, plan.factor_tasks);
   }
 
   Cholesky(carya_queue* queue, const Tree& tree, carya_method /*method*/)
@@ -43,8 +64,8 @@ class Cholesky final : public carya_factors {
     const auto* const entries = static_cast<const T*>(values);
     factor_.cleared(factor_size_, queue_->stream);
     int* const counters = counters_.cleared(factor_counters(), queue_->stream);
-    Executor(queue_).for_each(tree_.entry_start[tree_.order], 1,
-                              ScatterEntry<T>{entries, entry_target_.data(), factor_.data()});
+    Executor(queue_).for_each(Index{tree_.order} * ScatterRow<T>::lanes, 1,
+        ScatterRow<T>{fronts_.data(), tree_.fronts, entry_start_.data(), entry_row_.data(), entries, factor_.data(), diagonal_entry_.data()});
     const FactorSweep<T> sweep{device_tree(), arena_.data(), counters, counters + 1,
                                counters + 1 + tree_.fronts};
     for (int t = 0; t < small_tiers; ++t) {
@@ -94,8 +115,9 @@ class Cholesky final : public carya_factors {
         child_({tree.child, tree.child + tree.child_start[tree.fronts]}, stream),
         update_row_({tree.update_row, tree.update_row + tree.update_start[tree.fronts]}, stream),
         parent_row_({tree.parent_row, tree.parent_row + tree.update_start[tree.fronts]}, stream),
-        diagonal_entry_(diagonal_entries(tree), stream),
-        entry_target_(plan.entry_target, stream),
+        diagonal_entry_(tree.order),
+        entry_start_({tree.entry_start, tree.entry_start + tree.order + 1}, stream),
+        entry_row_({tree.entry_row, tree.entry_row + tree.entry_start[tree.order]}, stream),
         pieces_(plan.pieces, stream),
         small_leaves_(plan.small_leaves, stream),
         small_downward_(plan.small_downward, stream),
@@ -150,7 +172,8 @@ class Cholesky final : public carya_factors {
   Buffer<int> update_row_;
   Buffer<int> parent_row_;
   Buffer<int> diagonal_entry_;
-  Buffer<Index> entry_target_;
+  Buffer<int> entry_start_;
+  Buffer<int> entry_row_;
   Buffer<Piece> pieces_;
   std::array<WorkList<int>, small_tiers> starts_;
   WorkList<int> small_leaves_;

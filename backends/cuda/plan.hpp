@@ -64,8 +64,6 @@ struct Plan {
   Index factor_size = 0;
   Index arena_size = 0;
   int tile_rows = 0;
-  /// Where in the factor each entry of the matrix goes, or -1.
-  detail::Array<Index> entry_target;
 
   /// For each tier, the fronts that have no child in it.
   std::array<std::vector<int>, small_tiers> starts;

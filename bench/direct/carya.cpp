@@ -19,7 +19,7 @@ class Carya final : public DeviceContender {
 
   /// Ordered for one factorization, as carya::solve does.
   void analyse() override {
-    const Analysis analysis(problem_.method, SparseMatrix(pattern_of(problem_), host_values_),
+    const Analysis analysis(problem_.method, SparseMatrix(pattern_of(problem_), std::move(host_values_)),
                             {.ordering = ordering_,
                              .factorizations = 1,
                              .for_accelerator = !x_.device().info().is_host});
@@ -27,7 +27,7 @@ class Carya final : public DeviceContender {
   }
 
   void factor() override {
-    factors_->refactor(view(values_, std::ssize(host_values_), 1));
+    factors_->refactor(view(values_, std::ssize(problem_.index), 1));
     replans_ += factors_->status().replans;
   }
 

@@ -100,15 +100,17 @@ nlohmann::ordered_json measure(Contender* contender, const Settings& settings) {
   set_alarm(0);
   const double refactor_time = repeated(factor);
   const double solve_time = repeated(solve);
+  // A solve may have more to check after new values.
+  const double cycle_time = repeated([&] { factor(); solve(); });
   return {{"contender", contender->name()},
           {"remark", contender->remark()},
-
           {"factor_nnz", contender->factor_entries()},
           {"analyse", 1e3 * analyse_time},
           {"factor", 1e3 * factor_time},
           {"first", 1e3 * first_time},
           {"refactor", 1e3 * refactor_time},
           {"solve", 1e3 * solve_time},
+          {"refactor + solve", 1e3 * cycle_time},
           {"peak_mb", settings.measures_memory ? megabytes("VmHWM:") - held : 0}};
 }
 

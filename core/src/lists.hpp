@@ -19,9 +19,24 @@ constexpr Index max_sparse_size = std::numeric_limits<Int>::max() - 1;
 template <class Start = Int, class Size>
 Array<Start> starts_of(Int count, const Size& size, Index step = light_step) {
   Array<Start> start(count + 1);
-  for_each_index(count, [&](Int i) { start[i + 1] = static_cast<Start>(size(i)); }, step);
+  const auto add_up = [&](Index first, Index end) {
+    Index sum = 0;
+    for (auto i = static_cast<Int>(first); i < end; ++i)
+      start[i + 1] = static_cast<Start>(sum += static_cast<Index>(size(i)));
+    return sum;
+  };
   Index total = start[0] = 0;
-  for (Int i = 1; i <= count; ++i) start[i] = static_cast<Start>(total += start[i]);
+  if (count <= step || omp_get_max_threads() == 1) {
+    total = add_up(0, count);
+  } else {
+    std::vector<Index> before(count / step + 1);
+    for_runs(count, step, [&](Index first, Index end) { before[first / step] = add_up(first, end); });
+    for (Index& sum : before) total += std::exchange(sum, total);
+    for_runs(count, step, [&](Index first, Index end) {
+      const Index offset = before[first / step];
+      for (Start& at : std::span(start).subspan(first + 1, end - first)) at = static_cast<Start>(at + offset);
+    });
+  }
   if (total >= std::numeric_limits<Start>::max()) {
     fail("the matrix, with its transpose or product where the method needs one, has ", total,
          " entries; the limit is ", max_sparse_size);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "instantiate.hpp"
@@ -33,7 +34,13 @@ void ConditionEstimator<T>::Ascent::take_product(std::span<T> v) {
   is_done = found <= norm;
   if (is_done) return;
   best.estimate = std::max(best.estimate, matrix_norm * (norm = found));
-  for (T& value : v) value = std::isnormal(std::abs(value)) ? value / std::abs(value) : T{1};
+  for (T& value : v) {
+    if constexpr (RealScalar<T>) {
+      value = value < 0 ? -1 : 1;
+    } else {
+      value = std::isnormal(std::abs(value)) ? value / std::abs(value) : T{1};
+    }
+  }
 }
 
 /// Each entry of this product bounds the norm from below too.
@@ -59,22 +66,22 @@ void ConditionEstimator<T>::sum_columns(const Factors<T>& factors) {
     factors.factored().download(values_);
     values = values_.data();
   }
-  root_.assign(pattern.rows, 1);
-  for (Int i = 0; i < pattern.rows && factors.plan().method == Method::cholesky; ++i)
-    root_[i] = std::sqrt(std::real(values[pattern.find(i, i)]));
+  root_.resize(factors.plan().method == Method::cholesky ? pattern.rows : 0);
+  for (Int i = 0; i < std::ssize(root_); ++i) root_[i] = std::sqrt(std::real(values[pattern.find(i, i)]));
   column_sums_.assign(pattern.columns, 0);
   for (Int i = 0; i < pattern.rows; ++i) {
-    for (const Int j : pattern.row(i)) column_sums_[j] += std::abs(*values++) / root_[i];
+    const double scale = root_.empty() ? 1 : 1.0 / root_[i];
+    for (const Int j : pattern.row(i)) column_sums_[j] += std::abs(*values++) * scale;
   }
-  for (Int j = 0; j < pattern.columns; ++j) column_sums_[j] /= root_[j];
+  for (Int j = 0; j < std::ssize(root_); ++j) column_sums_[j] /= root_[j];
 }
 
 template <Scalar T>
 void ConditionEstimator<T>::multiply(const Factors<T>& factors, bool adjoint) {
   if (std::ranges::all_of(ascents_, &Ascent::is_done)) return;
   const auto adjust = [&] {
-    for (std::size_t i = 0; i < v_.size(); ++i)
-      v_[i] = (adjoint ? conjugate(v_[i]) : v_[i]) * root_[i];
+    if (ComplexScalar<T> && adjoint) std::ranges::transform(v_, v_.begin(), conjugate<T>);
+    std::ranges::transform(root_, v_, v_.begin(), std::multiplies());
   };
   if (adjoint) std::fill(v_.begin() + std::ssize(column_sums_), v_.end(), T{});
   adjust();

@@ -104,6 +104,7 @@ void Driver<T>::run(double zero, bool may_grow) {
 
 template <Scalar T>
 bool Driver<T>::has_analysed_values() const {
+  const ThreadLimit limit(plan().options.threads);
   return plan().fingerprint == fingerprint<T>(given_.download());
 }
 

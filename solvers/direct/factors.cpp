@@ -65,6 +65,7 @@ Factors<T>::Factors(const Device& device, std::shared_ptr<const Symbolic> symbol
       workspace_(device, 0) {
   set_scaling(plan().scaling);
   const carya_factor_request request{method_code(plan().method), scalar_code<T>, &tree_};
+  const ThreadLimit limit(plan().options.threads);
   if (tree_.order > 0) device.queue().call(fronts().create, &request, &handle_);
 }
 

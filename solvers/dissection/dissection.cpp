@@ -37,16 +37,18 @@ double leaf_weight(const Level& finest) {
                   least_vertices * rows / vertices);
 }
 
+constexpr double shallow_leaf_weight = 64;
+
 class Dissection {
  public:
   /// There are no separators from `depths` on. `distances` are those in the finest level.
-  Dissection(const Level& finest, std::span<const Level> coarser, int depths,
+  Dissection(const Level& finest, double leaf_weight, std::span<const Level> coarser, int depths,
              const Distances* distances = nullptr)
       : finest_(finest),
         distances_(distances),
         label_(finest.size()),
         gain_(finest.size()),
-        leaf_weight_(leaf_weight(finest)),
+        leaf_weight_(leaf_weight),
         by_depth_{{&root_}} {
     root_.vertices.resize(coarser.empty() ? finest.size() : coarser.back().size());
     std::iota(root_.vertices.begin(), root_.vertices.end(), 0);
@@ -175,19 +177,19 @@ bool has_few_triangles(const Level& level) {
 /// In a graph without triangles, such as a 5- or 7-point stencil, the thinnest separators run
 /// diagonally, and coarsening hides them. There the finest level alone finds a first separator, and
 /// if that is thin, or holds its own against the hierarchy's, it finds the others too.
-Permutation dissect(const Level& finest) {
+Permutation dissect(const Level& finest, double leaf) {
   const auto hierarchy = [&] { return coarsen(finest, 2 * effort_at(0).size); };
-  if (!has_few_triangles(finest)) return Dissection(finest, hierarchy(), deepest).order();
+  if (!has_few_triangles(finest)) return Dissection(finest, leaf, hierarchy(), deepest).order();
 
   const std::optional<Distances> distances = Distances::of_lattice(finest);
-  Dissection fine(finest, {}, 1, distances ? &*distances : nullptr);
+  Dissection fine(finest, leaf, {}, 1, distances ? &*distances : nullptr);
   const std::size_t separator = fine.root().vertices.size();
   if (separator == 0 || !distances || !distances->is_thin(separator, finest.size())) {
     constexpr double leeway = 1.05;
     const std::vector<Level> coarser = hierarchy();
     if (separator == 0 ||
-        cost_of(fine.root()) >= leeway * cost_of(Dissection(finest, coarser, 1).root()))
-      return Dissection(finest, coarser, deepest).order();
+        cost_of(fine.root()) >= leeway * cost_of(Dissection(finest, leaf, coarser, 1).root()))
+      return Dissection(finest, leaf, coarser, deepest).order();
   }
   fine.deepen(1);
   return fine.order();
@@ -195,10 +197,10 @@ Permutation dissect(const Level& finest) {
 
 }  // namespace
 
-Permutation nested_dissection(const Graph& graph) {
+Permutation nested_dissection(const Graph& graph, bool is_shallow) {
   Array<Int> dense;
   const Level finest = first_level(graph, dense);
-  Permutation order = dissect(finest);
+  Permutation order = dissect(finest, is_shallow ? shallow_leaf_weight : leaf_weight(finest));
   order.insert(order.end(), dense.begin(), dense.end());
   return order;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <optional>
 
 #include "message.hpp"
 #include "ordering/orderings.hpp"
@@ -35,11 +36,18 @@ Permutation checked_permutation(std::span<const Index> given, Int size, int base
   return order;
 }
 
-Permutation order_by(Ordering ordering, const Graph& graph) {
+/// An ordering to try.
+struct Attempt {
+  Ordering ordering;
+  bool is_shallow = false;
+};
+
+Permutation order_by(Attempt attempt, const Graph& graph) {
+  const auto [ordering, is_shallow] = attempt;
   if (graph.adjacent.empty()) return identity(graph.size());
   if (ordering == Ordering::rcm) return reverse_cuthill_mckee(graph);
   if (ordering == Ordering::metis) return metis_dissection(graph);
-  return ordering == Ordering::amd ? minimum_degree(graph) : nested_dissection(graph);
+  return ordering == Ordering::amd ? minimum_degree(graph) : nested_dissection(graph, is_shallow);
 }
 
 bool is_fixed(const AnalysisOptions& options) {
@@ -63,14 +71,33 @@ bool has_hubs(std::span<const Int> start) {
              start, [hub = hub_length(start)](Int a, Int b) { return b - a > hub; }) != start.end();
 }
 
+/// An accelerator goes up a chain of columns no faster for all its processors. Where minimum degree
+/// leaves a tall tree, as in a band, a shallow dissection may repay its cost and its operations.
+std::optional<Elimination> lower_tree(const Elimination& tall, double factorizations, double edges,
+                                      const std::function<Elimination(Attempt)>& follow) {
+  // In the time that one column of a chain takes.
+  constexpr double edges_dissected = 10;
+  constexpr double flops_done = 3e6;
+  const double height = tall.tree.height();
+  if (height * (factorizations + 1) * edges_dissected < edges) return std::nullopt;
+  Elimination low = follow({Ordering::nd, true});
+  if (low.tree.height() + (low.flops - tall.flops) / flops_done >= height) return std::nullopt;
+  return low;
+}
+
 /// Tries first the ordering that is likely to win, and the other too if that can repay its cost.
 /// `start` has the starts of the graph's lists, or for QR of the rows.
 Choice choose(const AnalysisOptions& options, Method method, std::span<const Int> start,
-              double edges, const std::function<Choice(Ordering)>& attempt) {
+              double edges, const std::function<Elimination(Attempt)>& follow) {
+  const auto attempt = [&](Ordering ordering) { return Choice{ordering, follow({ordering})}; };
   if (options.ordering != Ordering::automatic) return attempt(options.ordering);
 
   const bool is_large_mesh = edges >= large_graph_edges && !has_hubs(start);
   Choice best = attempt(is_large_mesh ? Ordering::nd : Ordering::amd);
+  if (!is_large_mesh && options.for_accelerator.value_or(false)) {
+    if (std::optional<Elimination> lower = lower_tree(best.elimination, options.factorizations, edges, follow))
+      return {Ordering::nd, std::move(*lower)};
+  }
   // Separators as good as a 3-D mesh's give fewer operations than the square of the edges.
   const double flops = best.elimination.flops;
   if (is_large_mesh ? flops > edges * edges
@@ -146,26 +173,22 @@ Choice order_graph(const Graph& graph, std::span<const Int> partner, const Analy
     return {ordering, eliminate(graph, order)};
   }
   if (std::ranges::all_of(partner, [](Int p) { return p < 0; })) {
-    return choose(options, method, graph.start, graph.start.back(), [&](Ordering ordering) {
-      return Choice{ordering, eliminate(graph, order_by(ordering, graph))};
+    return choose(options, method, graph.start, graph.start.back(), [&](Attempt attempt) {
+      return eliminate(graph, order_by(attempt, graph));
     });
   }
   const Quotient quotient(graph, partner);
   return choose(
-      options, method, quotient.graph.start, quotient.graph.start.back(), [&](Ordering ordering) {
-        return Choice{
-            ordering,
-            eliminate(graph, quotient.expand(order_by(ordering, quotient.graph)), partner)};
+      options, method, quotient.graph.start, quotient.graph.start.back(), [&](Attempt attempt) {
+        return eliminate(graph, quotient.expand(order_by(attempt, quotient.graph)), partner);
       });
 }
 
 Choice order_columns(const Pattern& pattern, const AnalysisOptions& options) {
-  const auto follow = [&](Ordering ordering, const Permutation& order) {
-    return Choice{ordering, eliminate(star_graph(pattern, order), order)};
-  };
+  const auto follow = [&](const Permutation& order) { return eliminate(star_graph(pattern, order), order); };
   if (is_fixed(options)) {
     const auto [ordering, order] = fixed_order(options, pattern.columns, pattern.storage.base);
-    return follow(ordering, order);
+    return {ordering, follow(order)};
   }
   // A^T A has at most the squares of the rows' lengths as its edges, and in a mesh about half of
   // them.
@@ -175,10 +198,9 @@ Choice order_columns(const Pattern& pattern, const AnalysisOptions& options) {
     const auto length = static_cast<double>(pattern.row(i).size());
     edges += length > longest ? length : length * (length + 1) / 2;
   }
-  return choose(options, Method::qr, pattern.row_start, edges, [&](Ordering ordering) {
-    const bool by_degree = ordering == Ordering::amd && !pattern.column.empty();
-    return follow(ordering, by_degree ? column_minimum_degree(pattern)
-                                      : order_by(ordering, column_graph(pattern)));
+  return choose(options, Method::qr, pattern.row_start, edges, [&](Attempt attempt) {
+    const bool by_degree = attempt.ordering == Ordering::amd && !pattern.column.empty();
+    return follow(by_degree ? column_minimum_degree(pattern) : order_by(attempt, column_graph(pattern)));
   });
 }
 

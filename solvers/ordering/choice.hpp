@@ -15,7 +15,6 @@ constexpr double relative_cost(Method method) {
 
 struct Choice {
   Ordering ordering;
-
   Elimination elimination;
 };
 

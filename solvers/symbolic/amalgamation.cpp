@@ -7,7 +7,8 @@ namespace carya::detail {
 namespace {
 
 // Costs, in the time of one floating-point operation of a large front.
-constexpr double front_cost = 4000;        // Visiting a front at all.
+constexpr double host_front_cost = 4000;  // Visiting a front at all.
+constexpr double accelerator_front_cost = 25000;
 constexpr double update_entry_cost = 20;   // Handing one entry of an update to the parent.
 constexpr double factor_entry_cost = 100;  // Storing one entry of L and reading it in the solves.
 
@@ -24,8 +25,8 @@ struct Group {
 
 class Grouping {
  public:
-  explicit Grouping(const Elimination& elimination)
-      : groups(elimination.tree.size()), leader(elimination.tree.size()) {
+  Grouping(const Elimination& elimination, double front_cost)
+      : groups(elimination.tree.size()), leader(elimination.tree.size()), front_cost_(front_cost) {
     elimination.tree.upward<std::vector<Int>>([&](std::vector<Int>& children, Int j) {
       const Int count = elimination.count[j];
       groups[j] = {1, count - 1, count};
@@ -64,19 +65,21 @@ class Grouping {
     const Group both{a.pivots + b.pivots, updates, a.entries + b.entries};
     const double cost =
         static_cast<double>(both.zeros()) * (factor_entry_cost + both.pivots + updates);
-    const double gain = front_cost + update_entry_cost * a.updates * a.updates / 2;
+    const double gain = front_cost_ + update_entry_cost * a.updates * a.updates / 2;
     if (both.zeros() > a.zeros() + b.zeros() && cost > gain) return false;
     groups[std::max(guest, host)] = both;
     leader[std::min(guest, host)] = std::max(guest, host);
     return true;
   }
+
+  double front_cost_;
 };
 
 }  // namespace
 
-Supernodes amalgamate(const Elimination& elimination) {
+Supernodes amalgamate(const Elimination& elimination, bool for_accelerator) {
   const Int n = elimination.tree.size();
-  const Grouping grouping(elimination);
+  const Grouping grouping(elimination, for_accelerator ? accelerator_front_cost : host_front_cost);
   const Array<Int> leaders = indices_where(n, [&](Int j) { return grouping.leader[j] == j; });
   const auto fronts = static_cast<Int>(leaders.size());
   Array<Int> number(n);

@@ -12,6 +12,6 @@ struct Supernodes {
   Array<Int> most_updates;  ///< A bound on each front's rows beyond its pivots.
 };
 
-Supernodes amalgamate(const Elimination& elimination);
+Supernodes amalgamate(const Elimination& elimination, bool for_accelerator);
 
 }  // namespace carya::detail

@@ -41,15 +41,15 @@ class OrderedGraph {
 
 /// Liu's algorithm: row j adopts the current root above each of its earlier entries. Runs of rows
 /// do so in parallel, for the roots whose whole subtrees lie in the run. A row whose subtree
-/// reaches further back is done again afterwards; a fill-reducing ordering has few of those.
+/// reaches further back is done again in a longer run; a fill-reducing ordering has few of those.
 Array<Int> elimination_tree(const OrderedGraph& graph) {
   const Int n = graph.size();
-  const Index step = std::max(light_step, Index{n} / omp_get_max_threads() + 1);
   Array<Int> parent = filled<Int>(n, -1);
   Array<Int> link = identity(n);
-  Array<char> reaches_back(n);
-  for_runs(n, step, [&](Index first, Index end) {
+  Array<char> reaches_back = filled<char>(n, 1);
+  const auto adopt = [&](Index first, Index end) {
     for (auto j = static_cast<Int>(first); j < end; ++j) {
+      if (reaches_back[j] == 0) continue;
       bool is_open = false;
       for (const Int v : graph.earlier(j)) {
         const Int root = v < first ? v : find_root(link, v);
@@ -62,13 +62,10 @@ Array<Int> elimination_tree(const OrderedGraph& graph) {
       }
       reaches_back[j] = is_open ? 1 : 0;
     }
-  });
-  for (const Int j : indices_where(n, [&](Int row) { return reaches_back[row] != 0; })) {
-    for (const Int v : graph.earlier(j)) {
-      const Int root = find_root(link, v);
-      if (root != j) parent[root] = link[root] = j;
-    }
-  }
+  };
+  for (Index step = std::max(light_step, Index{n} / omp_get_max_threads() + 1); step < n; step *= 4)
+    for_runs(n, step, adopt);
+  adopt(0, n);
   return parent;
 }
 

@@ -37,4 +37,11 @@ Forest::Forest(std::span<const Int> old_parent, Permutation& order)
   std::ranges::reverse(crown);
 }
 
+Int Forest::height() const {
+  Array<Int> depth(size());
+  Int most = 0;
+  for (Int v = size() - 1; v >= 0; --v) most = std::max(most, depth[v] = parent[v] < 0 ? 1 : depth[parent[v]] + 1);
+  return most;
+}
+
 }  // namespace carya::detail

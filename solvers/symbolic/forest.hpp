@@ -30,6 +30,8 @@ class Forest {
   Forest() = default;
 
   [[nodiscard]] Int size() const { return static_cast<Int>(parent.size()); }
+  /// The most nodes on a way up.
+  [[nodiscard]] Int height() const;
   [[nodiscard]] bool is_heavy(Int v) const { return v - first[v] >= light_size_; }
 
   /// Calls work(scratch, k) in parallel for each light subtree, whose root is crown[k].

@@ -71,8 +71,12 @@ Symbolic repeat(const Symbolic& one, Index count);
 /// Tells whether a list of values is the one that was analysed.
 template <Scalar T>
 std::size_t fingerprint(std::span<const T> values) {
-  return std::hash<std::string_view>()(
-      {reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+  std::atomic<std::size_t> sum = 0;
+  for_runs(std::ssize(values), 16 * light_step, [&](Index first, Index end) {
+    const std::string_view bytes(reinterpret_cast<const char*>(&values[first]), (end - first) * sizeof(T));
+    sum += std::hash<std::string_view>()(bytes) * (2 * first + 1);
+  });
+  return sum;
 }
 
 }  // namespace carya::detail

@@ -134,11 +134,11 @@ class Pivoted final : public carya_factors {
       column.assign(name, name + r.summed);
       column.insert(column.end(), tree_.update_row + tree_.update_start[f],
                     tree_.update_row + tree_.update_start[f + 1]);
+      const BlockedPanel<Crew::wide, const T> panel{scalars.data() + (r.columns.panel - scalars_.data()), r.order};
       for (int i = 0; i < r.pivots; ++i) {
         const T pivot = reciprocal(scalars[r.inverse - scalars_.data() + i]);
-        const T* const unit =
-            scalars.data() + (r.columns.panel - scalars_.data()) + Index{i} * r.order;
-        row.assign(unit + i, unit + r.order);
+        const T* const unit = panel.from(i, i).data;
+        row.assign(unit, unit + (r.order - i));
         for (T& value : row) value = value * pivot;
         sink(context, r.order - i, column.data() + i, row.data());
       }

@@ -158,7 +158,7 @@ class QrFront {
     const Side<T>& side = r_.columns;
     r_.pivots = lesser(r_.reflected, r_.summed);
     while (r_.pivots > 0 && r_.lead[r_.pivots - 1] >= r_.summed) --r_.pivots;
-    r_.inverse = claims_.scalars(Index{r_.order + 2} * r_.pivots);
+    r_.inverse = claims_.scalars(2 * r_.pivots + panel_column<Crew::wide>(r_.order, r_.pivots));
     if (claims_.failed()) return;
     r_.columns.panel = r_.inverse + 2 * r_.pivots;
     Crew::each(r_.pivots + 1, [&](int i) {
@@ -178,12 +178,15 @@ class QrFront {
       r_.inverse[i] = reciprocal(pivot);
       r_.inverse[r_.pivots + i] = T{};
     });
-    const Dense<T> u{side.panel, r_.order};
+    const BlockedPanel<Crew::wide, T> u{side.panel, r_.order};
     share_columns<Crew>(
         share_, r_.order, r_.pivots,
         [=, from = side.from, own = r_.summed, inverse = r_.inverse](int first, int end) {
-          assign<Crew>(u.from(0, first), g.leading, end - first, [=](int j, int i) {
-            return g(j < own ? from[j] : j, first + i) * inverse[first + i];
+          u.for_blocks(first, end, [&](int left, int right) {
+          assign<Crew>(u.from(left, left), g.leading - left, right - left, [=](int below, int i) {
+            const int j = left + below;
+            return g(j < own ? from[j] : j, left + i) * inverse[left + i];
+          });
           });
         });
   }

@@ -1,7 +1,7 @@
 // What a pivoting factorization knows about a front only once it has run, and the room for it.
 #pragma once
 
-#include "common/fronts/crew.hpp"
+#include "common/fronts/panel.hpp"
 #include "common/tree.hpp"
 
 namespace carya::backend {
@@ -13,7 +13,7 @@ CARYA_SHARED constexpr int panel_width(int order) { return order < 160 ? 16 : 32
 /// those that its children delayed. Pivoting reorders them, with the eliminated ones first.
 template <class T>
 struct Side {
-  T* panel;    ///< L, or U transposed, with a unit diagonal: `order` x `pivots`.
+  T* panel;    ///< L, or U transposed, with a unit diagonal: a BlockedPanel.
   int* name;   ///< The variable at each final position.
   int* place;  ///< The final position of each variable as assembled.
   int* from;   ///< The inverse of `place`.

@@ -18,12 +18,11 @@ struct Room {
       : slot_size(tree.fronts), block_start(tree.fronts + 1), planned(tree.fronts + 1) {
     method == CARYA_QR ? plan_qr(tree) : plan_square(tree, method == CARYA_LU ? 2 : 1);
     // The reserve is what an unlucky pivot order takes: a share of the factors, and for a small
-    // matrix several times them.
+    // matrix several times them. A front that outgrows what is set aside takes all its room from
+    // the pool. Both are rare in LU, which has the largest entries on its diagonal.
     constexpr Index small_reserve = Index{1} << 22;
-    scalars += scalars / 4 + std::min(small_reserve, 16 * scalars);
+    scalars += (method == CARYA_LU ? scalars / 32 : scalars / 4 + planned.back().scalars) + std::min(small_reserve, 16 * scalars);
     indices += indices + std::min(small_reserve / 4, 16 * indices);
-    // A front that outgrows what is set aside takes all its room from the pool.
-    scalars += planned.back().scalars;
     indices += planned.back().indices;
   }
 
@@ -65,7 +64,7 @@ struct Room {
       slot_size[f] = square_work_size<Crew>(tree.children(f).empty() ? order : with_slack(order));
       constexpr int small = 96;
       const Index pivots = tree.pivots(f);
-      const Amounts need{(order * panels + 2) * pivots, (2 * panels + 2) * pivots + 1, order};
+      const Amounts need{panels * panel_column<Crew::wide>(order, tree.pivots(f)) + 2 * pivots, (2 * panels + 2) * pivots + 1, order};
       scalars += need.scalars;
       indices += 6 * pivots + 1;
       const Amounts own = order <= small ? need : Amounts{};
@@ -104,7 +103,7 @@ struct Room {
       }
       block_start[f + 1] = block_start[f] + ceil_div(order, width);
       slot_size[f] = qr_work_size(order, with_slack(height));
-      scalars += Index{order + 2} * std::min(own, height);
+      scalars += panel_column<Crew::wide>(order, std::min(own, height)) + 2 * own;
       indices += 3 * own + 3 * order + height;
     }
   }

@@ -211,7 +211,7 @@ class SquareFront {
 
   CARYA_KERNEL void store() {
     name_variables();
-    const Index panel_size = Index{r_.order} * r_.pivots;
+    const Index panel_size = panel_column<Crew::wide>(r_.order, r_.pivots);
     r_.inverse = claims_.scalars(2 * r_.pivots + (is_lu_ ? 2 : 1) * panel_size);
     if (claims_.failed()) return;
     r_.rows.panel = r_.inverse + 2 * r_.pivots;
@@ -219,16 +219,18 @@ class SquareFront {
     Crew::each(r_.summed, [&](int i) { store_pivot(i); });
 
     const Dense<T> a = a_;
-    const Dense<T> l{r_.rows.panel, r_.order};
-    const Dense<T> u{is_lu_ ? r_.columns.panel : nullptr, r_.order};
+    const BlockedPanel<Crew::wide, T> l{r_.rows.panel, r_.order};
+    const BlockedPanel<Crew::wide, T> u{is_lu_ ? r_.columns.panel : nullptr, r_.order};
     share_columns<Crew>(share_, r_.order, r_.pivots, [=, inverse = r_.inverse](int first, int end) {
-      const int height = a.leading - first;
-      const Dense<T> corner = a.from(first, first);
-      assign<Crew>(l.from(first, first), height, end - first, corner);
+      l.for_blocks(first, end, [&](int left, int right) {
+      const int height = a.leading - left;
+      const Dense<T> corner = a.from(left, left);
+      assign<Crew>(l.from(left, left), height, right - left, corner);
       if (u.data == nullptr) return;
       Crew::move(
-          end - first, height, [=](int j, int i) { return corner(j, i) * inverse[first + j]; },
-          [=](int j, int i, T value) { u(first + i, first + j) = value; });
+          right - left, height, [=](int j, int i) { return corner(j, i) * inverse[left + j]; },
+          [to = u.from(left, left)](int j, int i, T value) { to(i, j) = value; });
+      });
     });
     if (!is_near()) return;
     const int rest = r_.order - r_.pivots;

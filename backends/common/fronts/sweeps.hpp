@@ -63,7 +63,7 @@ struct ForwardSweep : Solving<T> {
         t(assembled < summed ? side.place[assembled] : assembled, k) += update(i, k);
       });
     }
-    Trapezoid<Crew, T>{{side.panel, r.order}, r.order, r.pivots, t, this->count, false}.forward(
+    Trapezoid<Crew, T>{{side.panel, r.order}, r.pivots, t, this->count, false}.forward(
         share);
 
     const int* const name = r.side(!this->is_transposed || this->method == CARYA_QR).name;
@@ -97,7 +97,7 @@ struct BackwardSweep : Solving<T> {
         t(i, k) = this->method == CARYA_QR ? r.inverse[i] * value : value;
       }
     });
-    Trapezoid<Crew, T>{{side.panel, r.order}, r.order, r.pivots, t, this->count, this->is_hermitian}
+    Trapezoid<Crew, T>{{side.panel, r.order}, r.pivots, t, this->count, this->is_hermitian}
         .backward(share);
     Crew::each(r.pivots, this->count, [&](int i, int k) { this->to(side.name[i], k) = t(i, k); });
   }

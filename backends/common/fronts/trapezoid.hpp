@@ -1,16 +1,16 @@
 // Triangular solves with one front's panel of a factor.
 #pragma once
 
-#include "common/fronts/crew.hpp"
+#include "common/fronts/panel.hpp"
 
 namespace carya::backend {
 
-/// A lower trapezoid of `rows` x `pivots`, and the block t of its rows of `count` right-hand sides.
+/// A panel of `pivots` columns, and the block t of its rows of `count` right-hand sides.
 /// The diagonal is 1 unless `inverse_diagonal` is given.
 template <class Crew, class T>
 struct Trapezoid {
-  Dense<T> l;
-  int rows, pivots;
+  BlockedPanel<Crew::wide, T> l;
+  int pivots;
   Dense<T> t;
   int count;
   bool conjugate;  ///< Whether the backward solve is with L^H or L^T.
@@ -27,7 +27,7 @@ struct Trapezoid {
         Crew::solve_lower(rectangle(j, stop, j, stop));
         if (stop < near) Crew::subtract_product(rectangle(stop, near, j, stop));
       }
-      share_runs(share, near, rows, Crew::solve_rows, [*this, first, end](int top, int bottom) {
+      share_runs(share, near, l.rows, Crew::solve_rows, [*this, first, end](int top, int bottom) {
         Crew::subtract_product(rectangle(top, bottom, first, end));
       });
     }
@@ -38,7 +38,7 @@ struct Trapezoid {
   CARYA_KERNEL void backward(Share& share) const {
     const int last = (pivots - 1) / wide * wide;
     int bottom = near_rows(pivots);
-    if (bottom < rows) subtract_rows(share, bottom, rows, pivots);
+    if (bottom < l.rows) subtract_rows(share, bottom, l.rows, pivots);
     for (int first = last; first >= 0 && pivots > 0; bottom = first, first -= wide) {
       const int end = lesser(pivots, first + wide);
       for (int j = (end - 1) / Crew::narrow * Crew::narrow; j >= first; j -= Crew::narrow) {
@@ -58,16 +58,18 @@ struct Trapezoid {
   template <class Share>
   CARYA_KERNEL void subtract_rows(Share& share, int top, int bottom, int columns) const {
     constexpr int unit = 8;
-    const auto subtract = [*this, top, bottom](int left, int right) {
+    const auto subtract = [*this, top, bottom](int first, int end) {
+      l.for_blocks(first, end, [&](int left, int right) {
       for (int i = top; i < bottom; i += Crew::cached_rows)
         Crew::subtract_transposed(rectangle(i, lesser(bottom, i + Crew::cached_rows), left, right));
+      });
     };
     share_columns<Crew>(share, bottom - top, columns, subtract, unit);
   }
 
   /// The end of the rows that the front's own crew handles with the block that ends at `end`.
   [[nodiscard]] CARYA_KERNEL int near_rows(int end) const {
-    return rows - end <= Crew::own_rows ? rows : end;
+    return l.rows - end <= Crew::own_rows ? l.rows : end;
   }
 
   [[nodiscard]] CARYA_KERNEL Product<T> rectangle(int top, int bottom, int left, int right) const {

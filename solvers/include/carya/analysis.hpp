@@ -43,7 +43,7 @@ struct AnalysisOptions {
   std::vector<Index> permutation{};
   /// How many factorizations will share the analysis. With more, `automatic` tries harder.
   double factorizations = 100;
-  /// Whether `automatic` expects an accelerator to factor. If unset, it goes by the device of the
+  /// Whether an accelerator is expected to factor. If unset, it goes by the device of the
   /// factorization that makes the analysis, and otherwise expects the host.
   std::optional<bool> for_accelerator{};
   /// The most host threads; 0 is OpenMP's default. It never changes the result.
