@@ -27,6 +27,7 @@ PEERS = {
     ("fit", "cpu"): ["SPQR"],
     ("fit", "cuda"): [],
     ("memory", "cpu"): [],
+    ("memory", "cuda"): [],
     ("fill", "cpu"): [],
 }
 CASES = {
@@ -43,6 +44,7 @@ CASES = {
     ("fit", "cuda"): "fit2d:300 fit2d:700 fit3d:30 fit3d:45",
     ("memory", "cpu"): "lap3d:50 lap3d:100 tets:25 tets:43 flow3d:45 flow3d:64",
 }
+CASES["memory", "cuda"] = "lap3d:50 lap3d:100 tets:43 flow3d:64"
 CASES["fill", "cpu"] = CASES["direct", "cpu"]
 VARIANTS = {"direct_cuSOLVER": 3, "direct_SPQR": 2}
 PHASES = ["analyse", "factor", "first", "refactor", "solve", "refactor + solve"]
@@ -181,6 +183,23 @@ def report_memory(results: Results) -> None:
     print_table(["workload", "library", "input, MB", "factor, MB", "peak, MB", "ratio"], rows)
 
 
+def report_gpu_memory(program: Path, cases: Sequence[str]) -> None:
+    """The peak of what the driver reports as used, beyond that of a tiny matrix."""
+
+    def sampled(case: str) -> tuple[Line, float]:
+        query = ["--query-gpu=memory.used", "--format=csv,noheader,nounits", "--loop-ms=2"]
+        with subprocess.Popen(["nvidia-smi", "--id=0", *query], stdout=subprocess.PIPE) as monitor:
+            (line,) = run(program, ["--device", "cuda", case])
+            monitor.send_signal(signal.SIGINT)
+            return line, max(map(int, monitor.communicate()[0].split())) * 2**20 / 1e6
+
+    _, idle = sampled("lap2d:2")
+    peaks = {case: sampled(case) for case in cases}
+    report_memory(
+        {(case,): {"Carya": line | {"peak_mb": mb - idle}} for case, (line, mb) in peaks.items()}
+    )
+
+
 def report_fill(program: Path, cases: Sequence[str]) -> None:
     nd, metis = (run(program, ["--variant", variant, *cases]) for variant in "12")
     rows = [
@@ -226,6 +245,8 @@ def main() -> None:
     cases = args.cases or CASES[kind].split()
     if args.benchmark == "fill":
         return report_fill(programs[0], cases)
+    if kind == ("memory", "cuda"):
+        return report_gpu_memory(programs[0], cases)
     flags = ["--device", args.device]
     flags += ["--cached"] if args.cached else []
     flags += ["--type", args.type, "--rhs", args.rhs] if stem == "direct" else []

@@ -58,6 +58,8 @@ WalkPlan::WalkPlan(const Tree& tree, std::span<const Index> slot_size,
   arena_size = placement.size;
   for (int f = 0; f < tree.fronts; ++f)
     steps[f] = {placement.offset[f], tree.parent[f], climbs(f) ? own_children[tree.parent[f]] : 0};
+  constexpr Index entries_per_helper = 4096;
+  for (const Index size : slot_size) helpers += size / entries_per_helper;
 
   const std::vector<int> order = by_depth_of(tree);
   lists.reserve(2 * order.size());

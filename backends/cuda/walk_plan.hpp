@@ -31,6 +31,8 @@ struct WalkPlan {
            const std::array<int, tiers - 1>& most_variables);
 
   Index arena_size = 0;
+  /// As many blocks as the large fronts could keep busy. More would only spin.
+  Index helpers = 4;
   detail::Array<Step> steps;
   detail::Array<int> lists;
   /// Into the lists, for each tier: its fronts without a child in it, deepest first,

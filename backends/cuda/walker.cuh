@@ -79,6 +79,7 @@ class Walker {
     counters_.reserve(counter_count());
     steps_ = {plan.steps, queue->stream};
     lists_ = {plan.lists, queue->stream};
+    helpers_ = plan.helpers;
     starts_ = plan.starts;
     by_depth_ = plan.by_depth;
   }
@@ -164,13 +165,14 @@ class Walker {
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                  most_shared_bytes_ - 1024));
     launch(*queue_,
-           {blocks_for(helps ? filling : std::min(list.size, crowding * filling)),
+           {blocks_for(helps ? std::min<Index>(list.size + helpers_, filling) : std::min(list.size, crowding * filling)),
             blocks_for(threads), static_cast<std::size_t>(shared), true},
            kernel, sweep, walk);
   }
 
   carya_queue* queue_;
   int fronts_;
+  Index helpers_ = 0;
   int processors_ = 0;
   int most_shared_bytes_ = 0;
   Buffer<T> arena_;

@@ -90,7 +90,7 @@ nlohmann::ordered_json measure(Contender* contender, const Settings& settings) {
   const auto factor = [&] { contender->factor(); };
   const auto solve = [&] { contender->solve(); };
   const auto repeated = [&](const auto& phase) {
-    return contender->is_one_call() ? 0 : median_seconds(phase, 3, 0.1);
+    return contender->is_one_call() ? 0 : median_seconds(phase, 3, 0.015);
   };
   const double held = settings.measures_memory ? restart_peak() : 0;
   set_alarm(settings.give_up_ms);

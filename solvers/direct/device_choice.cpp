@@ -8,8 +8,8 @@
 namespace carya::detail {
 namespace {
 
-/// An estimate of the seconds to load an accelerator's driver and make its context.
-constexpr double accelerator_start = 0.5;
+/// The seconds to load an accelerator's driver and make its context, as on an H100.
+constexpr double accelerator_start = 0.3;
 
 /// What a kind of device makes of its peak rate. They are rough fits to docs/performance.md.
 struct Rates {
@@ -25,8 +25,8 @@ struct Rates {
   double read;
 };
 
-constexpr Rates host_rates{0.9, 0.6, 1e12, 6e11, 0, 0, 500, 120};
-constexpr Rates accelerator_rates{0.7, 0.7, HUGE_VAL, 1.5e12, 5e-3, 2e-8, 2000, 100};
+constexpr Rates host_rates{0.9, 0.6, 8e11, 6e11, 0, 0, 500, 120};
+constexpr Rates accelerator_rates{0.7, 0.7, HUGE_VAL, 6e12, 1.5e-3, 1e-8, 2000, 100};
 
 double predicted_seconds(const Job& job, const FoundDevice& device) {
   const Analysis& analysis = job.analysis;
