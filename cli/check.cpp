@@ -19,7 +19,7 @@ std::vector<Device> chosen_devices(const std::string& id) {
 
 }  // namespace
 
-int run_check(const std::string& device_id, const std::string& only) {
+int run_check(const std::string& device_id, const std::string& only, bool is_brief) {
   std::vector<conformance::Check> checks = conformance::all_checks();
   std::erase_if(checks, [&](const conformance::Check& check) {
     return check.name.find(only) == std::string::npos;
@@ -38,7 +38,7 @@ int run_check(const std::string& device_id, const std::string& only) {
         continue;
       }
       try {
-        check.run(device, conformance::Depth::quick);
+        check.run(device, is_brief ? conformance::Depth::brief : conformance::Depth::quick);
         std::puts("ok");
         ++passed;
       } catch (const std::exception& error) {

@@ -22,7 +22,7 @@ int run_devices();
 int run_solve(const SolveArguments& arguments);
 int run_compare(const SolveArguments& arguments);
 /// Runs the checks whose names contain `only`, on every device if `device` is empty.
-int run_check(const std::string& device, const std::string& only);
+int run_check(const std::string& device, const std::string& only, bool is_brief);
 int run_convert(const std::string& input, const std::string& output);
 
 }  // namespace carya::cli

@@ -70,10 +70,12 @@ int run(int argc, char** argv) {
 
   std::string device;
   std::string only;
+  bool is_brief = false;
   CLI::App& check = *app.add_subcommand("check", "Run the conformance checks");
   check.add_option("--device", device, "The device to check (default: every one)");
   check.add_option("--only", only, "Run the checks with this in their name");
-  check.callback([&] { status = run_check(device, only); });
+  check.add_flag("--brief", is_brief, "Use small cases, as for a sanitizer");
+  check.callback([&] { status = run_check(device, only, is_brief); });
 
   CLI::App& convert = *app.add_subcommand("convert", "Rewrite a matrix as general Matrix Market");
   convert.add_option("input", arguments.matrix, "The file to read")->required();

@@ -10,7 +10,13 @@
 
 namespace carya::conformance {
 
-enum class Depth : std::uint8_t { quick, full };
+/// `brief` has the same kinds of case as `quick`, small enough for a sanitizer that tracks races.
+enum class Depth : std::uint8_t { brief, quick, full };
+
+template <class Value>
+Value at_depth(Depth depth, const Value& brief, const Value& quick, const Value& full) {
+  return depth == Depth::brief ? brief : (depth == Depth::quick ? quick : full);
+}
 
 struct Check {
   std::string name;

@@ -35,7 +35,7 @@ void check_against_reference(const Device& device, Depth depth) {
   // Scaled to a unit diagonal, a matrix with this margin has a condition number of at most 3.
   constexpr double margin = 1;
   Random random(4);
-  for (int trial = 0; trial < (depth == Depth::full ? 60 : 10); ++trial) {
+  for (int trial = 0; trial < at_depth(depth, 3, 10, 60); ++trial) {
     const Index n = 1 + random.below(150);
     const auto a = dominant<T>(random_graph(n, random.below(6 * n), random), random, margin);
     const std::vector<T> b = random.values<T>(n);
@@ -72,7 +72,7 @@ void check_shapes(const Device& device, Depth depth) {
 template <Scalar T>
 void check_same_bits(const Device& device, Depth depth) {
   Random random(6);
-  const Edges edges = depth == Depth::full ? grid(22, 23, 21) : grid(14, 13, 12);
+  const Edges edges = at_depth(depth, grid(7, 7, 6), grid(14, 13, 12), grid(22, 23, 21));
   const auto a = dominant<T>(edges, random);
   require_same_bits(device, Analysis(Method::cholesky, a, {Ordering::nd}), a,
                     dominant<T>(edges, random));

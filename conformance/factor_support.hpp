@@ -29,18 +29,22 @@ struct Shape {
 
 /// Trees and fronts of every kind, with sizes on both sides of the backends' tiles.
 inline std::vector<Shape> shapes(Depth depth, Random& random) {
-  std::vector<Shape> list{{"diagonal", {300}, Ordering::automatic},
-                          {"path", grid(3000, 1), Ordering::none},
-                          {"band", grid(110, 9), Ordering::none},
-                          {"2-D grid", grid(61, 47), Ordering::nd},
-                          {"3-D grid", grid(13, 14, 15), Ordering::nd},
-                          {"star", Edges{500}.with_dense_rows(1), Ordering::amd},
-                          {"arrow", grid(20, 20).with_dense_rows(110), Ordering::amd},
-                          {"random", random_graph(1200, 3000, random), Ordering::amd}};
+  const auto scaled = [&](Index size, Index brief) { return depth == Depth::brief ? brief : size; };
+  std::vector<Shape> list{
+      {"diagonal", {300}, Ordering::automatic},
+      {"path", grid(scaled(3000, 100), 1), Ordering::none},
+      {"band", grid(scaled(110, 20), 9), Ordering::none},
+      {"2-D grid", grid(scaled(61, 12), 47), Ordering::nd},
+      {"3-D grid", grid(scaled(13, 7), scaled(14, 8), scaled(15, 9)), Ordering::nd},
+      {"star", Edges{scaled(500, 100)}.with_dense_rows(1), Ordering::amd},
+      {"arrow", grid(20, scaled(20, 3)).with_dense_rows(110), Ordering::amd},
+      {"random", random_graph(scaled(1200, 200), scaled(3000, 500), random), Ordering::amd}};
   for (const Index n : {1, 28, 41, 64, 65, 97, 128, 193, 390}) {
-    list.push_back({"dense " + std::to_string(n), Edges{}.with_dense_rows(n), Ordering::none});
+    if (n <= scaled(n, 97))
+      list.push_back({"dense " + std::to_string(n), Edges{}.with_dense_rows(n), Ordering::none});
   }
-  if (depth == Depth::quick) return list;
+  list.push_back({"many blocks", cliques(540, 15), Ordering::none});
+  if (depth != Depth::full) return list;
   list.push_back({"large 2-D grid", grid(203, 190), Ordering::amd});
   list.push_back({"large 3-D grid", grid(27, 26, 25), Ordering::nd});
   list.push_back({"3-D band", grid(15, 16, 17), Ordering::rcm});

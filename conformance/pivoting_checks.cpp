@@ -73,7 +73,7 @@ void check_ldlt(const Device& device, Depth depth) {
 template <Scalar T>
 void check_dense_pivoting(const Device& device, Depth depth) {
   Random random(10);
-  for (const Index n : {1, 2, 17, 50, depth == Depth::full ? 301 : 120}) {
+  for (const Index n : {1, 2, 17, 50, at_depth(depth, 70, 120, 301)}) {
     Triplets<T> c{n, n};
     for (Index e = 0; e < n * n; ++e) c.add(e % n, e / n, random.value<T>());
     Lu<T> lu(device, c.matrix());
@@ -99,10 +99,11 @@ void check_dense_pivoting(const Device& device, Depth depth) {
 /// entries off the diagonal: neighbours or not, at the edges of a block of pivots and inside, and
 /// beyond it.
 template <Scalar T>
-void check_spoilt_plan(const Device& device, Depth /*depth*/) {
-  constexpr Index n = 650;
-  const std::vector<std::pair<Index, Index>> pairs{{0, 1},     {32, 33},   {63, 64},   {100, 105},
-                                                   {170, 230}, {171, 649}, {300, 500}, {647, 648}};
+void check_spoilt_plan(const Device& device, Depth depth) {
+  const Index n = at_depth(depth, 240, 650, 650);
+  const std::vector<std::pair<Index, Index>> pairs{{0, 1},        {32, 33},      {63, 64},
+                                                   {100, 105},    {170, 230},    {171, n - 1},
+                                                   {120, n - 40}, {n - 3, n - 2}};
   std::vector<Index> partner(n);
   std::iota(partner.begin(), partner.end(), 0);
   for (const auto& [i, j] : pairs) std::swap(partner[i], partner[j]);
@@ -113,7 +114,7 @@ void check_spoilt_plan(const Device& device, Depth /*depth*/) {
     for (Index i = 0; i < n; ++i) {
       for (Index j = 0; j < (is_lu ? n : i + 1); ++j) {
         const T small = i == j ? make_scalar<T>(0.5, 0) : random.value<T>();
-        entries.add(i, j, j == partner[i] ? make_scalar<T>(2 * n, 0) : small);
+        entries.add(i, j, j == partner[i] ? make_scalar<T>(1300, 0) : small);
       }
     }
     const SparseMatrix<T> a = entries.matrix(is_lu ? Symmetry::general : Symmetry::hermitian);
@@ -130,14 +131,16 @@ void check_spoilt_plan(const Device& device, Depth /*depth*/) {
 template <Scalar T>
 void check_same_bits(const Device& device, Depth depth) {
   Random random(11);
-  const Edges edges = depth == Depth::full ? grid(18, 19, 17) : grid(12, 11, 10);
+  const Edges edges = at_depth(depth, grid(6, 6, 5), grid(12, 11, 10), grid(18, 19, 17));
   const auto require_for = [&](Method method, const auto& make) {
     const SparseMatrix<T> a = make();
     require_same_bits(device, Analysis(method, a.pattern(), {Ordering::nd}), a, make());
   };
   require_for(Method::lu, [&] { return unsymmetric<T>(edges, random).matrix(); });
-  require_for(Method::ldlt,
-              [&] { return saddle_point<T>(edges, 500, random).matrix(Symmetry::hermitian); });
+  require_for(Method::ldlt, [&] {
+    return saddle_point<T>(edges, std::min<Index>(500, edges.vertices / 2), random)
+        .matrix(Symmetry::hermitian);
+  });
 }
 
 }  // namespace

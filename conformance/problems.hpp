@@ -40,6 +40,14 @@ inline Edges grid(Index nx, Index ny, Index nz = 1) {
   return edges;
 }
 
+inline Edges cliques(Index count, Index size) {
+  Edges edges{count * size};
+  for (Index v = 0; v < edges.vertices; ++v) {
+    for (Index w = v - v % size; w < v; ++w) edges.add(v, w);
+  }
+  return edges;
+}
+
 /// Some edges repeat, and with few of them the graph falls apart.
 inline Edges random_graph(Index vertices, Index count, Random& random) {
   Edges edges{vertices};

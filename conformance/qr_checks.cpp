@@ -18,9 +18,9 @@ Triplets<T> tall(const Edges& edges, Random& random) {
 }
 
 template <Scalar T>
-void check_shapes(const Device& device, Depth /*depth*/) {
+void check_shapes(const Device& device, Depth depth) {
   Random random(12);
-  for (const auto& [name, edges, ordering] : shapes(Depth::quick, random)) {
+  for (const auto& [name, edges, ordering] : shapes(std::min(depth, Depth::quick), random)) {
     const SparseMatrix<T> a = tall<T>(edges, random).matrix();
     Qr<T> qr(device, a, {ordering});
     require(qr.status().rank == a.columns(), name, ": the rank is ", qr.status().rank);
@@ -57,8 +57,8 @@ Triplets<T> with_dependent_columns(Triplets<T> a, Index count, Random& random) {
 template <Scalar T>
 void check_rank(const Device& device, Depth depth) {
   Random random(13);
-  for (int trial = 0; trial < (depth == Depth::full ? 40 : 8); ++trial) {
-    const Index rank = 1 + random.below(trial % 4 == 0 ? 400 : 60);
+  for (int trial = 0; trial < at_depth(depth, 4, 8, 40); ++trial) {
+    const Index rank = 1 + random.below(trial % 4 == 0 && depth != Depth::brief ? 400 : 60);
     const Triplets<T> base = tall<T>(random_graph(rank, 2 * rank, random), random);
     // Every third matrix is square.
     const Index extra = trial % 3 == 0 ? base.rows - rank : 1 + random.below(2 * rank);
@@ -79,7 +79,7 @@ void check_rank(const Device& device, Depth depth) {
 template <Scalar T>
 void check_same_bits(const Device& device, Depth depth) {
   Random random(14);
-  const Edges edges = depth == Depth::full ? grid(15, 16, 14) : grid(10, 9, 8);
+  const Edges edges = at_depth(depth, grid(5, 5, 4), grid(10, 9, 8), grid(15, 16, 14));
   const SparseMatrix<T> a = tall<T>(edges, random).matrix();
   require_same_bits(device, Analysis(Method::qr, a, {Ordering::nd}), a,
                     tall<T>(edges, random).matrix());

@@ -89,9 +89,11 @@ TEST_CASE("dissection finds the diagonal separators of a stencil") {
 
 TEST_CASE("and of lattices with holes, in pieces, or longer than a distance can count") {
   Edges holed = grid(200, 210);
-  std::erase_if(holed.list, [](auto edge) { return edge.first % 200 > 120 && edge.second % 9000 > 6000; });
+  std::erase_if(holed.list,
+                [](auto edge) { return edge.first % 200 > 120 && edge.second % 9000 > 6000; });
   Edges pieces = grid(25, 24, 23);
-  for (const auto& [i, j] : grid(20, 30, 20).list) pieces.add(pieces.vertices + i, pieces.vertices + j);
+  for (const auto& [i, j] : grid(20, 30, 20).list)
+    pieces.add(pieces.vertices + i, pieces.vertices + j);
   pieces.vertices += Index{20} * 30 * 20;
   for (const Edges& edges : {holed, pieces, grid(8, 67000)})
     CHECK(fill(edges, {Ordering::nd}) < 23 * fill(edges, {Ordering::metis}) / 20);

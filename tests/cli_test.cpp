@@ -130,6 +130,7 @@ TEST_CASE("every instruction set passes the quick checks") {
     INFO(std::string(limit), '\n', run.out);
     CHECK(run.status == 0);
   }
+  check_contains(run_carya(folder, "check --device cpu --brief").out, " 0 failed, 0 skipped");
   check_contains(run_carya(folder, "devices", "CARYA_CPU_SIMD=portable").out, ", portable");
   check_contains(run_carya(folder, "devices", "CARYA_CPU_SIMD=mmx").out, "CARYA_CPU_SIMD is 'mmx'");
 }

@@ -12,7 +12,6 @@ void* allocate(Index bytes) {
 }
 
 void discard_slot(void* slot, Index bytes, int pivots) {
-  constexpr int many_pivots = 64;
   if (pivots >= many_pivots && bytes >= Index{2 * detail::huge_page})
     detail::discard_pages(slot, bytes);
 }

@@ -11,6 +11,8 @@ namespace carya::backend::cpu {
 /// Uninitialised memory that starts on a cache line; std::free releases it.
 void* allocate(Index bytes);
 
+constexpr int many_pivots = 64;
+
 /// Gives the system the pages of a front's slot that have been read for the last time, if its
 /// pivots take so long that touching them anew does not count. The factor then grows into them.
 void discard_slot(void* slot, Index bytes, int pivots);

@@ -9,6 +9,8 @@ namespace {
 /// Tasks for each thread. Few, because helpers even out the end, and every task's last update needs
 /// room outside the threads' stacks.
 constexpr double tasks_per_thread = 6;
+/// Tasks with more work than this are cut up to four times finer, which keeps the stacks small.
+constexpr double much_work = 1e8;
 
 /// A front's share of a sweep, between that of its arithmetic and that of its memory traffic.
 double front_work(const Tree& tree, int f) {
@@ -57,7 +59,8 @@ void Schedule::cut(const Tree& tree, int threads) {
     subtree[f] += front_work(tree, f);
     (tree.parent[f] < 0 ? total : subtree[tree.parent[f]]) += subtree[f];
   }
-  const double limit = threads == 1 ? 2 * total : total / (tasks_per_thread * threads);
+  const double share = total / (tasks_per_thread * threads);
+  const double limit = threads == 1 ? 2 * total : std::clamp(much_work, share / 4, share);
 
   std::vector<double> work;
   std::vector<int> task_of(tree.fronts);

@@ -39,7 +39,12 @@ void Cholesky<T>::backward(carya_mode /*mode*/, const carya_block& x) {
 template <class T>
 auto Cholesky<T>::trapezoid(int f, int count, const Worker& worker) const {
   const int rows = tree_.variables(f);
-  return Trapezoid<Crew<T>, T>{{panel(f), rows}, tree_.pivots(f), {walker_.private_room(worker), rows}, count, true, inverse_root_.data() + tree_.pivot_start[f]};
+  return Trapezoid<Crew<T>, T>{{panel(f), rows},
+                               tree_.pivots(f),
+                               {walker_.private_room(worker), rows},
+                               count,
+                               true,
+                               inverse_root_.data() + tree_.pivot_start[f]};
 }
 
 template <class T>

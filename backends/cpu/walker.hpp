@@ -1,6 +1,8 @@
 // Walks a front tree on a queue's threads, with a slot of memory for each front.
 #pragma once
 
+#include <malloc.h>
+
 #include <cstring>
 #include <memory>
 #include <vector>
@@ -25,7 +27,9 @@ class Walker {
         tree_(tree),
         slot_size_(std::move(slot_size)),
         private_size_(private_size),
-        is_large_(is_large(tree)) {
+        is_large_(is_large(tree)),
+        is_thrifty_(is_thrifty(tree)) {
+    if (is_thrifty_) malloc_trim(0);  // What the analysis has left in the heap.
     team();
   }
 
@@ -56,6 +60,20 @@ class Walker {
     return (is_on_stack ? private_room(worker) + private_size_ : room_->arena.data()) + offset;
   }
 
+  /// Gives the system pages that a factorization will fill anew. Until it does, the workspace
+  /// has their memory.
+  void spare(T* first, Index size) const {
+    if (is_thrifty_) discard_slot(first, size * Index{sizeof(T)}, many_pivots);
+  }
+
+  /// The same for a thread's own room, after a large front that had no use for the stack.
+  void spare_room(int f, const Worker& worker) const {
+    const auto& slots = room_->plan.slots;
+    if (tree_.pivots(f) >= many_pivots && !slots[f].is_on_stack &&
+        (f == 0 || !slots[f - 1].is_on_stack))
+      spare(private_room(worker), room_->thread_size);
+  }
+
   template <class Item>
   static const Item* share(const Item* host, Index /*size*/) {
     return host;
@@ -81,12 +99,26 @@ class Walker {
     Buffer<T> arena;
   };
 
+  /// The sum over the fronts of their entries in the factor, times their rows to that power.
+  static double moment(const Tree& tree, int power) {
+    double sum = 0;
+    for (int f = 0; f < tree.fronts; ++f) {
+      const double rows = tree.variables(f);
+      sum += tree.pivots(f) * rows * (power == 0 ? 1 : rows);
+    }
+    return sum;
+  }
+
   /// Whether the factor has enough entries for a sweep over it to repay starting a team.
-  static bool is_large(const Tree& tree) {
-    constexpr Index least_shared_entries = 60000;
-    Index entries = 0;
-    for (int f = 0; f < tree.fronts; ++f) entries += Index{tree.variables(f)} * tree.pivots(f);
-    return entries >= least_shared_entries;
+  static bool is_large(const Tree& tree) { return moment(tree, 0) >= 60000; }
+
+  /// Whether the factor is large, and its fronts so tall that touching a page anew counts for
+  /// little.
+  static bool is_thrifty(const Tree& tree) {
+    constexpr double many_entries = 2e7;
+    constexpr double tall = 800;
+    const double entries = moment(tree, 0);
+    return entries >= many_entries && moment(tree, 1) >= tall * entries;
   }
 
   /// The threads for a sweep, with the room made to fit them.
@@ -111,6 +143,7 @@ class Walker {
   std::vector<Index> slot_size_;
   Index private_size_;
   bool is_large_;
+  bool is_thrifty_;
   std::unique_ptr<Room> room_;
 };
 

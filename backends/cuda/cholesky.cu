@@ -33,7 +33,8 @@ struct ScatterRow {
     const int j = i - front.first_pivot;
     T* const column = factor + front.panel + Index{j} * front.leading;
     const int first = entry_start[i];
-    for (int e = entry_start[i + 1] - 1 - static_cast<int>(thread % lanes); e >= first; e -= lanes) {
+    for (int e = entry_start[i + 1] - 1 - static_cast<int>(thread % lanes); e >= first;
+         e -= lanes) {
       const int row = entry_row[e];
       if (row < 0) break;
       column[row < front.pivots ? row : row - front.pivots + front.update_offset] = conj(values[e]);
@@ -53,7 +54,8 @@ class Cholesky final : public carya_factors {
       return (static_cast<Index>(std::span(lists).size_bytes()) + ...);
     };
     return (plan.factor_size + plan.arena_size + tree.order) * Index{sizeof(T)} +
-           (2 * (tree.update_start[tree.fronts] + tree.order) + tree.entry_start[tree.order]) * Index{sizeof(int)} +
+           (2 * (tree.update_start[tree.fronts] + tree.order) + tree.entry_start[tree.order]) *
+               Index{sizeof(int)} +
            size(plan.fronts, plan.pieces, plan.factor_tasks);
   }
 
@@ -64,8 +66,10 @@ class Cholesky final : public carya_factors {
     const auto* const entries = static_cast<const T*>(values);
     factor_.cleared(factor_size_, queue_->stream);
     int* const counters = counters_.cleared(factor_counters(), queue_->stream);
-    Executor(queue_).for_each(Index{tree_.order} * ScatterRow<T>::lanes, 1,
-        ScatterRow<T>{fronts_.data(), tree_.fronts, entry_start_.data(), entry_row_.data(), entries, factor_.data(), diagonal_entry_.data()});
+    Executor(queue_).for_each(
+        Index{tree_.order} * ScatterRow<T>::lanes, 1,
+        ScatterRow<T>{fronts_.data(), tree_.fronts, entry_start_.data(), entry_row_.data(), entries,
+                      factor_.data(), diagonal_entry_.data()});
     const FactorSweep<T> sweep{device_tree(), arena_.data(), counters, counters + 1,
                                counters + 1 + tree_.fronts};
     for (int t = 0; t < small_tiers; ++t) {
@@ -146,8 +150,8 @@ class Cholesky final : public carya_factors {
       int* const counters = counters_.cleared(2 + 2 * per_kind, queue_->stream);
       run_sweep(SolveSweep<T>{device_tree(), &Block<T>(x)(0, first), x.column_stride,
                               static_cast<int>(count),
-                              vector_updates_.reserve(tree_.update_start[tree_.fronts] * count),
-                              counters, counters + 2, counters + 2 + per_kind});
+                              arena_.reserve(tree_.update_start[tree_.fronts] * count), counters,
+                              counters + 2, counters + 2 + per_kind});
     }
   }
 
@@ -163,9 +167,8 @@ class Cholesky final : public carya_factors {
   Index factor_size_;
   int tile_rows_;
   Buffer<T> factor_;
-  Buffer<T> arena_;
+  Buffer<T> arena_;  ///< The fronts' updates, of the matrix or of the right-hand sides.
   Buffer<Real<T>> inverse_root_;
-  Buffer<T> vector_updates_;
   Buffer<int> counters_;
   Buffer<Front> fronts_;
   Buffer<int> child_;

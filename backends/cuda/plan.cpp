@@ -20,13 +20,16 @@ struct Run {
   int tile, top, bottom;
 };
 
-int tiles_of(const Front& front, int tile) { return front.pivot_tiles + ceil_div(front.updates, tile); }
+int tiles_of(const Front& front, int tile) {
+  return front.pivot_tiles + ceil_div(front.updates, tile);
+}
 
 /// The pieces of a tiled front.
 class Pieces {
  public:
   Pieces() = default;
-  Pieces(const Tree& tree, const Plan& plan, int f, int tile) : tiles_(tiles_of(plan.fronts[f], tile)) {
+  Pieces(const Tree& tree, const Plan& plan, int f, int tile)
+      : tiles_(tiles_of(plan.fronts[f], tile)) {
     for (const int c : tree.children(f)) {
       const Index first = std::ssize(runs_);
       list_runs(tree.parent_rows(c), plan.fronts[f], tile);
@@ -128,7 +131,8 @@ template <class Size>
 std::vector<Index> starts_by(Index count, const Size& size) {
   std::vector<Index> start(count + 1);
   for (Index k = 0; k < count; ++k) start[k + 1] = start[k] + size(k);
-  if (start.back() > INT_MAX) throw Failure(CARYA_UNSUPPORTED, "the fronts have more than 2^31 parts");
+  if (start.back() > INT_MAX)
+    throw Failure(CARYA_UNSUPPORTED, "the fronts have more than 2^31 parts");
   return start;
 }
 
@@ -206,10 +210,13 @@ void Plan::list_tasks(const Tree& tree, int tile) {
 
   const Index count = std::ssize(tiled_fronts);
   std::vector<Pieces> of(count);
-  detail::for_each_index(count, [&](Index k) { of[k] = {tree, *this, tiled_fronts[k], tile}; }, step_for(count));
+  detail::for_each_index(
+      count, [&](Index k) { of[k] = {tree, *this, tiled_fronts[k], tile}; }, step_for(count));
   const std::vector<Index> first_piece = starts_by(count, [&](Index k) { return of[k].size(); });
   pieces.resize(first_piece.back());
-  detail::for_each_index(count, [&](Index k) { of[k].write(pieces, static_cast<int>(first_piece[k])); }, step_for(count));
+  detail::for_each_index(
+      count, [&](Index k) { of[k].write(pieces, static_cast<int>(first_piece[k])); },
+      step_for(count));
 
   const std::vector<Index> first_task = starts_by(std::ssize(stages), [&](Index s) {
     const Front& front = fronts[stages[s].front];

@@ -165,7 +165,8 @@ class Walker {
       check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                  most_shared_bytes_ - 1024));
     launch(*queue_,
-           {blocks_for(helps ? std::min<Index>(list.size + helpers_, filling) : std::min(list.size, crowding * filling)),
+           {blocks_for(helps ? std::min<Index>(list.size + helpers_, filling)
+                             : std::min(list.size, crowding * filling)),
             blocks_for(threads), static_cast<std::size_t>(shared), true},
            kernel, sweep, walk);
   }

@@ -19,7 +19,8 @@ class Carya final : public DeviceContender {
 
   /// Ordered for one factorization, as carya::solve does.
   void analyse() override {
-    const Analysis analysis(problem_.method, SparseMatrix(pattern_of(problem_), std::move(host_values_)),
+    const Analysis analysis(problem_.method,
+                            SparseMatrix(pattern_of(problem_), std::move(host_values_)),
                             {.ordering = ordering_,
                              .factorizations = 1,
                              .for_accelerator = !x_.device().info().is_host});

@@ -101,7 +101,10 @@ nlohmann::ordered_json measure(Contender* contender, const Settings& settings) {
   const double refactor_time = repeated(factor);
   const double solve_time = repeated(solve);
   // A solve may have more to check after new values.
-  const double cycle_time = repeated([&] { factor(); solve(); });
+  const double cycle_time = repeated([&] {
+    factor();
+    solve();
+  });
   return {{"contender", contender->name()},
           {"remark", contender->remark()},
           {"factor_nnz", contender->factor_entries()},

@@ -30,11 +30,13 @@ Array<Start> starts_of(Int count, const Size& size, Index step = light_step) {
     total = add_up(0, count);
   } else {
     std::vector<Index> before(count / step + 1);
-    for_runs(count, step, [&](Index first, Index end) { before[first / step] = add_up(first, end); });
+    for_runs(count, step,
+             [&](Index first, Index end) { before[first / step] = add_up(first, end); });
     for (Index& sum : before) total += std::exchange(sum, total);
     for_runs(count, step, [&](Index first, Index end) {
       const Index offset = before[first / step];
-      for (Start& at : std::span(start).subspan(first + 1, end - first)) at = static_cast<Start>(at + offset);
+      for (Start& at : std::span(start).subspan(first + 1, end - first))
+        at = static_cast<Start>(at + offset);
     });
   }
   if (total >= std::numeric_limits<Start>::max()) {

@@ -67,7 +67,8 @@ void ConditionEstimator<T>::sum_columns(const Factors<T>& factors) {
     values = values_.data();
   }
   root_.resize(factors.plan().method == Method::cholesky ? pattern.rows : 0);
-  for (Int i = 0; i < std::ssize(root_); ++i) root_[i] = std::sqrt(std::real(values[pattern.find(i, i)]));
+  for (Int i = 0; i < std::ssize(root_); ++i)
+    root_[i] = std::sqrt(std::real(values[pattern.find(i, i)]));
   column_sums_.assign(pattern.columns, 0);
   for (Int i = 0; i < pattern.rows; ++i) {
     const double scale = root_.empty() ? 1 : 1.0 / root_[i];

@@ -99,8 +99,10 @@ class Dissection {
     if (distances_ != nullptr) {
       const Cut cut = distances_->best_cut(part);
       if (!cut.distance.empty() &&
-          distances_->is_thin(separator.try_cut(part, cut, effort), part.vertices.size()))
-        return separator.accept(part);
+          distances_->is_thin(separator.try_cut(part, cut, effort), part.vertices.size())) {
+        separator.accept(part);
+        return;
+      }
     }
     separator.split(part, effort);
   }

@@ -85,8 +85,8 @@ Cut Distances::best_cut(const Part& part) const {
     Int least = far;
     Int most = 0;
     for (const Int v : part.vertices) {
+      if (distance[v] == far) continue;
       const Int d = distance[v];
-      if (d == far) continue;
       if (d >= std::ssize(weight_at)) weight_at.resize(2 * d + 1);
       weight_at[d] += level_.weight[v];
       least = std::min(least, d);
@@ -98,7 +98,8 @@ Cut Distances::best_cut(const Part& part) const {
       const Int weight = std::exchange(weight_at[at], 0);
       const std::array weights{nearer, part.weight - nearer - weight, weight};
       if (cost_of(weights) < best)
-        std::tie(cut, best) = std::pair(Cut{distance, at, weights}, cost_of(weights));
+        std::tie(cut, best) =
+            std::pair(Cut{distance, static_cast<Distance>(at), weights}, cost_of(weights));
       nearer += weight;
     }
     cuts[k] = cut;

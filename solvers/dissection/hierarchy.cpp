@@ -108,6 +108,17 @@ Array<Int> breadth_first(const Graph& graph, Array<char> is_seen) {
   return order;
 }
 
+/// Whether a sample of the vertices have all their neighbours nearby in the numbering.
+bool is_banded(const Graph& graph) {
+  constexpr Int samples = 1000;
+  constexpr Int bands = 16;
+  return for_all(std::min(samples, graph.size()), [&](Int k) {
+    const auto v = static_cast<Int>(scramble(k) % graph.size());
+    return std::ranges::all_of(graph.neighbours(v),
+                               [&](Int w) { return std::abs(v - w) < graph.size() / bands; });
+  });
+}
+
 /// A permutation of [0, size) that mixes each window of it. Groups that form in a regular order
 /// would tie the separators to one direction, and a window still fits the cache.
 Int shuffled(Int k, Int size) {
@@ -194,8 +205,11 @@ Level first_level(const Graph& graph, Array<Int>& dense) {
   const Array<Int> twin = find_twins(graph);
   const auto is_dense = [&](Int v) { return graph.degree(twin[v]) > most; };
   dense = indices_where(n, is_dense);
-  const Array<Int> leaders = breadth_first(
-      graph, tabulate(n, [&](Int v) -> char { return twin[v] != v || is_dense(v) ? 1 : 0; }));
+  const auto leads = [&](Int v) { return twin[v] == v && !is_dense(v); };
+  const Array<Int> leaders =
+      is_banded(graph)
+          ? indices_where(n, leads)
+          : breadth_first(graph, tabulate(n, [&](Int v) -> char { return leads(v) ? 0 : 1; }));
   const auto groups = static_cast<Int>(leaders.size());
   Array<Int> group(n);
   for_each_index(groups, [&](Int g) { group[leaders[g]] = g; }, 8 * light_step);

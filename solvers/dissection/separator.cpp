@@ -179,7 +179,7 @@ void Separator::split(Part& part, const Effort& effort) {
   Array<Label> best_labels(part.vertices.size());
   std::array<Int, 3> best_weights{};
   for (int attempt = 0; attempt < effort.tries; ++attempt) {
-    // The numbering is breadth first, so a part's last and first vertex are far out, and so is the
+    // The numbering is banded, so a part's last and first vertex are far out, and so is the
     // end of each search.
     const Int end = attempt < 2 ? part.vertices.back() : part.vertices.front();
     grow(part, attempt % 2 == 0 || separator_.empty() ? end : separator_.back());

@@ -45,7 +45,7 @@ using Distance = std::uint16_t;
 /// The separator of the vertices at one distance from somewhere. Side 0 has the nearer ones.
 struct Cut {
   std::span<const Distance> distance;
-  Int at;
+  Distance at;
   std::array<Int, 3> weights;
 };
 

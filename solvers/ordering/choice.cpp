@@ -95,7 +95,8 @@ Choice choose(const AnalysisOptions& options, Method method, std::span<const Int
   const bool is_large_mesh = edges >= large_graph_edges && !has_hubs(start);
   Choice best = attempt(is_large_mesh ? Ordering::nd : Ordering::amd);
   if (!is_large_mesh && options.for_accelerator.value_or(false)) {
-    if (std::optional<Elimination> lower = lower_tree(best.elimination, options.factorizations, edges, follow))
+    if (std::optional<Elimination> lower =
+            lower_tree(best.elimination, options.factorizations, edges, follow))
       return {Ordering::nd, std::move(*lower)};
   }
   // Separators as good as a 3-D mesh's give fewer operations than the square of the edges.
@@ -173,9 +174,8 @@ Choice order_graph(const Graph& graph, std::span<const Int> partner, const Analy
     return {ordering, eliminate(graph, order)};
   }
   if (std::ranges::all_of(partner, [](Int p) { return p < 0; })) {
-    return choose(options, method, graph.start, graph.start.back(), [&](Attempt attempt) {
-      return eliminate(graph, order_by(attempt, graph));
-    });
+    return choose(options, method, graph.start, graph.start.back(),
+                  [&](Attempt attempt) { return eliminate(graph, order_by(attempt, graph)); });
   }
   const Quotient quotient(graph, partner);
   return choose(
@@ -185,7 +185,9 @@ Choice order_graph(const Graph& graph, std::span<const Int> partner, const Analy
 }
 
 Choice order_columns(const Pattern& pattern, const AnalysisOptions& options) {
-  const auto follow = [&](const Permutation& order) { return eliminate(star_graph(pattern, order), order); };
+  const auto follow = [&](const Permutation& order) {
+    return eliminate(star_graph(pattern, order), order);
+  };
   if (is_fixed(options)) {
     const auto [ordering, order] = fixed_order(options, pattern.columns, pattern.storage.base);
     return {ordering, follow(order)};
@@ -200,7 +202,8 @@ Choice order_columns(const Pattern& pattern, const AnalysisOptions& options) {
   }
   return choose(options, Method::qr, pattern.row_start, edges, [&](Attempt attempt) {
     const bool by_degree = attempt.ordering == Ordering::amd && !pattern.column.empty();
-    return follow(by_degree ? column_minimum_degree(pattern) : order_by(attempt, column_graph(pattern)));
+    return follow(by_degree ? column_minimum_degree(pattern)
+                            : order_by(attempt, column_graph(pattern)));
   });
 }
 

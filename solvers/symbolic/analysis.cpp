@@ -16,7 +16,8 @@ Supernodes adopt(Symbolic& result, const Choice& choice) {
   result.ordering = choice.ordering;
   result.factor_entries = choice.elimination.entries;
   result.flops = choice.elimination.flops * relative_cost(result.method);
-  Supernodes supernodes = amalgamate(choice.elimination, result.options.for_accelerator.value_or(false));
+  Supernodes supernodes =
+      amalgamate(choice.elimination, result.options.for_accelerator.value_or(false));
   result.column_order = supernodes.order;
   return supernodes;
 }

@@ -73,7 +73,8 @@ template <Scalar T>
 std::size_t fingerprint(std::span<const T> values) {
   std::atomic<std::size_t> sum = 0;
   for_runs(std::ssize(values), 16 * light_step, [&](Index first, Index end) {
-    const std::string_view bytes(reinterpret_cast<const char*>(&values[first]), (end - first) * sizeof(T));
+    const std::string_view bytes(reinterpret_cast<const char*>(&values[first]),
+                                 (end - first) * sizeof(T));
     sum += std::hash<std::string_view>()(bytes) * (2 * first + 1);
   });
   return sum;

@@ -100,17 +100,16 @@ CARYA_KERNEL void share_runs(Share& share, int begin, int end, int step, const J
         [=](int item) { job(begin + item * step, lesser(end, begin + (item + 1) * step)); });
 }
 
-/// Calls job(first, end) for runs of the columns of a matrix of that height, each worth handing to
+/// Calls job(first, end) for runs of `count` columns of that length, each worth handing to
 /// another crew to copy or add. The width of a run is a multiple of `unit`.
 template <class Crew, class Share, class Job>
-CARYA_KERNEL void share_columns(Share& share, int height, int columns, const Job& job,
-                                int unit = 4) {
+CARYA_KERNEL void share_columns(Share& share, int length, int count, const Job& job, int unit = 4) {
   if constexpr (is_alone<Share>) {
-    job(0, columns);
+    job(0, count);
   } else {
     constexpr int most_runs = 512;
-    const int width = greater(Crew::run_entries / greater(height, 1), columns / most_runs);
-    share_runs(share, 0, columns, round_up(greater(width, 1), unit), job);
+    const int width = greater(Crew::run_entries / greater(length, 1), count / most_runs);
+    share_runs(share, 0, count, round_up(greater(width, 1), unit), job);
   }
 }
 

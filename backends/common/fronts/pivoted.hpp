@@ -5,6 +5,7 @@
 //   upward(sweep), downward(sweep)      calls sweep(share, f, slot) for each front, in tree order
 //   share(host array, size)             a device address for an array that outlives the walker
 //   download(host, device, size)        waits, and copies
+//   spare(first, size)                  if the crew is one thread: this memory is not needed soon
 #pragma once
 
 #include <memory>
@@ -134,7 +135,8 @@ class Pivoted final : public carya_factors {
       column.assign(name, name + r.summed);
       column.insert(column.end(), tree_.update_row + tree_.update_start[f],
                     tree_.update_row + tree_.update_start[f + 1]);
-      const BlockedPanel<Crew::wide, const T> panel{scalars.data() + (r.columns.panel - scalars_.data()), r.order};
+      const BlockedPanel<Crew::wide, const T> panel{
+          scalars.data() + (r.columns.panel - scalars_.data()), r.order};
       for (int i = 0; i < r.pivots; ++i) {
         const T pivot = reciprocal(scalars[r.inverse - scalars_.data() + i]);
         const T* const unit = panel.from(i, i).data;
@@ -185,6 +187,10 @@ class Pivoted final : public carya_factors {
   }
 
   void sweep(const void* values, const carya_pivoting& pivoting) {
+    if constexpr (Crew::is_one_thread) {
+      const Index third = std::min(used_.taken.scalars, room_.scalars) / 3;
+      walker_->spare(scalars_.data() + 2 * third, third);
+    }
     Executor(queue_).for_each(Counters::tallies, 1,
                               StartCounters{counters_.data(), room_.planned.back()});
     const Factoring<T> factoring{forest(),

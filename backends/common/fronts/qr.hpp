@@ -183,10 +183,10 @@ class QrFront {
         share_, r_.order, r_.pivots,
         [=, from = side.from, own = r_.summed, inverse = r_.inverse](int first, int end) {
           u.for_blocks(first, end, [&](int left, int right) {
-          assign<Crew>(u.from(left, left), g.leading - left, right - left, [=](int below, int i) {
-            const int j = left + below;
-            return g(j < own ? from[j] : j, left + i) * inverse[left + i];
-          });
+            assign<Crew>(u.from(left, left), g.leading - left, right - left, [=](int below, int i) {
+              const int j = left + below;
+              return g(j < own ? from[j] : j, left + i) * inverse[left + i];
+            });
           });
         });
   }

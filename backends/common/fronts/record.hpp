@@ -133,6 +133,13 @@ CARYA_SHARED Index square_work_size(Index order) {
   return order * (order + (order < Crew::least_planned_order ? 2 : 2 * planned_width));
 }
 
+/// Whether no other front's slot will lie over this one's, so that the front can keep its factors
+/// there, in room that fronts below have left. A thread's stack does not last.
+template <class Crew>
+CARYA_SHARED bool has_lasting_slot(const Tree& tree, int f) {
+  return !Crew::is_one_thread && (tree.parent[f] < 0 || tree.parent[tree.parent[f]] < 0);
+}
+
 /// A QR front is stored row by row, and followed by two products with a panel of reflectors.
 CARYA_SHARED inline Index qr_work_size(int order, Index height) {
   return order * (height + 2 * panel_width(order));
@@ -154,6 +161,12 @@ class Claims {
     const Index first = take(next_.scalars, end_.scalars, sweep_.used->taken.scalars, count);
     failed_ |= first + count > sweep_.scalar_room;
     return failed_ ? nullptr : sweep_.scalars + first;
+  }
+
+  /// For the factors of a square front: behind its work if that lasts and has room.
+  CARYA_KERNEL T* factors(T* slot, Index work_size, Index count) {
+    const bool fits = has_lasting_slot<Crew>(sweep_.tree, f_) && work_size + count <= slot_size_;
+    return fits ? slot + work_size : scalars(count);
   }
 
   CARYA_KERNEL int* indices(Index count) {

@@ -21,7 +21,9 @@ struct Room {
     // matrix several times them. A front that outgrows what is set aside takes all its room from
     // the pool. Both are rare in LU, which has the largest entries on its diagonal.
     constexpr Index small_reserve = Index{1} << 22;
-    scalars += (method == CARYA_LU ? scalars / 32 : scalars / 4 + planned.back().scalars) + std::min(small_reserve, 16 * scalars);
+    scalars += (method == CARYA_LU ? scalars / 32
+                                   : (scalars + kept_in_slots_) / 4 + planned.back().scalars) +
+               std::min(small_reserve, 16 * (scalars + kept_in_slots_));
     indices += indices + std::min(small_reserve / 4, 16 * indices);
     indices += planned.back().indices;
   }
@@ -56,6 +58,8 @@ struct Room {
   Index indices = 0;
 
  private:
+  Index kept_in_slots_ = 0;
+
   static int with_slack(int size) { return size + 4 + size / 32; }
 
   void plan_square(const Tree& tree, int panels) {
@@ -64,8 +68,12 @@ struct Room {
       slot_size[f] = square_work_size<Crew>(tree.children(f).empty() ? order : with_slack(order));
       constexpr int small = 96;
       const Index pivots = tree.pivots(f);
-      const Amounts need{panels * panel_column<Crew::wide>(order, tree.pivots(f)) + 2 * pivots, (2 * panels + 2) * pivots + 1, order};
-      scalars += need.scalars;
+      const Amounts need{panels * panel_column<Crew::wide>(order, tree.pivots(f)) + 2 * pivots,
+                         (2 * panels + 2) * pivots + 1, order};
+      const bool keeps_own = order > small && has_lasting_slot<Crew>(tree, f);
+      if (keeps_own)
+        slot_size[f] += need.scalars + Index{panels} * (with_slack(order) - order) * order;
+      (keeps_own ? kept_in_slots_ : scalars) += need.scalars;
       indices += 6 * pivots + 1;
       const Amounts own = order <= small ? need : Amounts{};
       planned[f + 1] = {planned[f].scalars + own.scalars, planned[f].indices + own.indices,

@@ -38,7 +38,7 @@ class SquareFront {
       assemble();
       r_.pivots = eliminate();
       r_.delayed = r_.summed - r_.pivots;
-      store();
+      store(slot);
       if constexpr (Crew::is_one_thread)
         Crew::discard(r_.work, Index{r_.order} * r_.pivots, r_.pivots);
     }
@@ -209,10 +209,10 @@ class SquareFront {
     }
   }
 
-  CARYA_KERNEL void store() {
+  CARYA_KERNEL void store(T* slot) {
     name_variables();
     const Index panel_size = panel_column<Crew::wide>(r_.order, r_.pivots);
-    r_.inverse = claims_.scalars(2 * r_.pivots + (is_lu_ ? 2 : 1) * panel_size);
+    r_.inverse = claims_.factors(slot, r_.work_size, 2 * r_.pivots + (is_lu_ ? 2 : 1) * panel_size);
     if (claims_.failed()) return;
     r_.rows.panel = r_.inverse + 2 * r_.pivots;
     r_.columns.panel = r_.rows.panel + (is_lu_ ? panel_size : 0);
@@ -223,13 +223,13 @@ class SquareFront {
     const BlockedPanel<Crew::wide, T> u{is_lu_ ? r_.columns.panel : nullptr, r_.order};
     share_columns<Crew>(share_, r_.order, r_.pivots, [=, inverse = r_.inverse](int first, int end) {
       l.for_blocks(first, end, [&](int left, int right) {
-      const int height = a.leading - left;
-      const Dense<T> corner = a.from(left, left);
-      assign<Crew>(l.from(left, left), height, right - left, corner);
-      if (u.data == nullptr) return;
-      Crew::move(
-          right - left, height, [=](int j, int i) { return corner(j, i) * inverse[left + j]; },
-          [to = u.from(left, left)](int j, int i, T value) { to(i, j) = value; });
+        const int height = a.leading - left;
+        const Dense<T> corner = a.from(left, left);
+        assign<Crew>(l.from(left, left), height, right - left, corner);
+        if (u.data == nullptr) return;
+        Crew::move(
+            right - left, height, [=](int j, int i) { return corner(j, i) * inverse[left + j]; },
+            [to = u.from(left, left)](int j, int i, T value) { to(i, j) = value; });
       });
     });
     if (!is_near()) return;

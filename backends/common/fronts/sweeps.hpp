@@ -63,8 +63,7 @@ struct ForwardSweep : Solving<T> {
         t(assembled < summed ? side.place[assembled] : assembled, k) += update(i, k);
       });
     }
-    Trapezoid<Crew, T>{{side.panel, r.order}, r.pivots, t, this->count, false}.forward(
-        share);
+    Trapezoid<Crew, T>{{side.panel, r.order}, r.pivots, t, this->count, false}.forward(share);
 
     const int* const name = r.side(!this->is_transposed || this->method == CARYA_QR).name;
     const T* const below = r.inverse + r.pivots;

@@ -60,8 +60,9 @@ struct Trapezoid {
     constexpr int unit = 8;
     const auto subtract = [*this, top, bottom](int first, int end) {
       l.for_blocks(first, end, [&](int left, int right) {
-      for (int i = top; i < bottom; i += Crew::cached_rows)
-        Crew::subtract_transposed(rectangle(i, lesser(bottom, i + Crew::cached_rows), left, right));
+        for (int i = top; i < bottom; i += Crew::cached_rows)
+          Crew::subtract_transposed(
+              rectangle(i, lesser(bottom, i + Crew::cached_rows), left, right));
       });
     };
     share_columns<Crew>(share, bottom - top, columns, subtract, unit);
