@@ -37,6 +37,8 @@ double leaf_weight(const Level& finest) {
                   least_vertices * rows / vertices);
 }
 
+/// A lattice's cuts cost so little that it pays to go on.
+constexpr double lattice_leaf_weight = 800;
 constexpr double shallow_leaf_weight = 64;
 
 class Dissection {
@@ -65,6 +67,16 @@ class Dissection {
   void deepen(int from) { separate(finest_, from, deepest); }
 
   [[nodiscard]] const Part& root() const { return root_; }
+
+  /// Whether the first separator of the heaviest piece is a thin cut.
+  [[nodiscard]] bool starts_thin() const {
+    const Part* part = &root_;
+    while (!part->is_leaf() && part->vertices.empty())
+      part = part->side[part->side[0]->weight < part->side[1]->weight ? 1 : 0].get();
+    return !part->is_leaf() &&
+           distances_->is_thin(part->vertices.size(),
+                               Index{finest_.size()} * part->weight / root_.weight);
+  }
 
   /// Each part comes after its two sides.
   Permutation order() {
@@ -184,16 +196,18 @@ Permutation dissect(const Level& finest, double leaf) {
   if (!has_few_triangles(finest)) return Dissection(finest, leaf, hierarchy(), deepest).order();
 
   const std::optional<Distances> distances = Distances::of_lattice(finest);
-  Dissection fine(finest, leaf, {}, 1, distances ? &*distances : nullptr);
-  const std::size_t separator = fine.root().vertices.size();
-  if (separator == 0 || !distances || !distances->is_thin(separator, finest.size())) {
+  Dissection fine(finest, distances ? std::min(leaf, lattice_leaf_weight) : leaf, {}, 1,
+                  distances ? &*distances : nullptr);
+  const bool is_in_pieces = fine.root().vertices.empty();
+  if (distances && is_in_pieces) fine.deepen(1);
+  if (!distances || !fine.starts_thin()) {
     constexpr double leeway = 1.05;
     const std::vector<Level> coarser = hierarchy();
-    if (separator == 0 ||
+    if (is_in_pieces ||
         cost_of(fine.root()) >= leeway * cost_of(Dissection(finest, leaf, coarser, 1).root()))
       return Dissection(finest, leaf, coarser, deepest).order();
   }
-  fine.deepen(1);
+  if (!is_in_pieces) fine.deepen(1);
   return fine.order();
 }
 
