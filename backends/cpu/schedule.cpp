@@ -9,8 +9,8 @@ namespace {
 /// Tasks for each thread. Few, because helpers even out the end, and every task's last update needs
 /// room outside the threads' stacks.
 constexpr double tasks_per_thread = 6;
-/// Tasks with more work than this are cut up to four times finer, which keeps the stacks small.
-constexpr double much_work = 1e8;
+/// Tasks with more work than this are cut up to eight times finer, which keeps the stacks small.
+constexpr double much_work = 5e7;
 
 /// A front's share of a sweep, between that of its arithmetic and that of its memory traffic.
 double front_work(const Tree& tree, int f) {
@@ -60,7 +60,7 @@ void Schedule::cut(const Tree& tree, int threads) {
     (tree.parent[f] < 0 ? total : subtree[tree.parent[f]]) += subtree[f];
   }
   const double share = total / (tasks_per_thread * threads);
-  const double limit = threads == 1 ? 2 * total : std::clamp(much_work, share / 4, share);
+  const double limit = threads == 1 ? 2 * total : std::clamp(much_work, share / 8, share);
 
   std::vector<double> work;
   std::vector<int> task_of(tree.fronts);
