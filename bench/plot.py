@@ -7,8 +7,12 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 DOCS = Path(__file__).parent.parent / "docs"
-TITLES = {"GPU": "H100, against cuDSS", "CPU": "Two cores, against PARDISO or CHOLMOD"}
-TIMES = re.compile(r"([\d.]+) / ([\d.]+) / ([\d.]+)")
+TITLES = {
+    "GPU": "H100, against cuDSS",
+    "16 cores": "16 cores, against PARDISO or CHOLMOD",
+    "CPU": "2 cores, against PARDISO or CHOLMOD",
+}
+TIMES = re.compile(r"([\d.]+) / [\d.]+ / [\d.]+ / ([\d.]+)")
 
 
 def speed_ups(text: str, device: str) -> dict[str, tuple[float, float]]:
@@ -16,7 +20,7 @@ def speed_ups(text: str, device: str) -> dict[str, tuple[float, float]]:
     table = text[text.index(f"| {device} | Carya |") :].split("\n\n")[0]
     ratios = {}
     for line in table.splitlines():
-        times = [(float(a), float(b) + float(c)) for a, b, c in TIMES.findall(line)]
+        times = [(float(a), float(b)) for a, b in TIMES.findall(line)]
         if times:
             (first, again), *peers = times
             best = min(peer[0] for peer in peers), min(peer[1] for peer in peers)
@@ -27,7 +31,7 @@ def speed_ups(text: str, device: str) -> dict[str, tuple[float, float]]:
 def main() -> None:
     text = (DOCS / "performance.md").read_text()
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "carya"})
-    figure, panels = plt.subplots(1, 2, figsize=(10, 4), sharex=True, layout="constrained")
+    figure, panels = plt.subplots(1, 3, figsize=(14, 4), sharex=True, layout="constrained")
     for panel, (device, title) in zip(panels, TITLES.items(), strict=True):
         ratios = speed_ups(text, device)
         for k, label in enumerate(["first solution", "refactor + solve"]):
