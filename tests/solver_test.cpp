@@ -250,7 +250,7 @@ TEST_CASE("a cascade of delays makes a new plan, which refactor keeps, unless th
 TEST_CASE("fronts of many megabytes factor rightly again and again") {
   on_each_device([](const Device& device) {
     Random random(21);
-    const Edges edges = grid(44, 42, 40);
+    const Edges edges = grid(49, 47, 45);
     const std::vector<double> b = random.values<double>(edges.vertices);
     for (const Method method : {Method::cholesky, Method::ldlt, Method::lu}) {
       Factorization<double> factors(device, Analysis(method, dominant<double>(edges, random)),
