@@ -70,7 +70,8 @@ class Cholesky final : public carya_factors {
         Index{tree_.order} * ScatterRow<T>::lanes, 1,
         ScatterRow<T>{fronts_.data(), tree_.fronts, entry_start_.data(), entry_row_.data(), entries,
                       factor_.data(), diagonal_entry_.data()});
-    const FactorSweep<T> sweep{device_tree(), arena_.data(), counters, counters + 1,
+    // A solve that failed to enlarge the arena has lost it.
+    const FactorSweep<T> sweep{device_tree(), arena_.reserve(arena_size_), counters, counters + 1,
                                counters + 1 + tree_.fronts};
     for (int t = 0; t < small_tiers; ++t) {
       const Tier tier = geometry<T>.tiers[t];
@@ -110,6 +111,7 @@ class Cholesky final : public carya_factors {
       : queue_(queue),
         tree_(tree),
         factor_size_(plan.factor_size),
+        arena_size_(plan.arena_size),
         tile_rows_(plan.tile_rows),
         factor_(plan.factor_size),
         arena_(plan.arena_size),
@@ -165,6 +167,7 @@ class Cholesky final : public carya_factors {
   carya_queue* queue_;
   Tree tree_;
   Index factor_size_;
+  Index arena_size_;
   int tile_rows_;
   Buffer<T> factor_;
   Buffer<T> arena_;  ///< The fronts' updates, of the matrix or of the right-hand sides.
