@@ -27,15 +27,14 @@ class Walker {
         tree_(tree),
         slot_size_(std::move(slot_size)),
         private_size_(private_size),
-        is_large_(is_large(tree)),
-        is_thrifty_(is_thrifty(tree)) {
-    if (is_thrifty_) malloc_trim(0);  // What the analysis has left in the heap.
+        bulk_(tree) {
+    if (bulk_.is_thrifty()) malloc_trim(0);  // What the analysis has left in the heap.
     team();
   }
 
   static Index bytes(carya_queue* queue, const Tree& tree, std::span<const Index> slot_size,
                      Index private_size = 0) {
-    const int threads = Team(*queue, is_large(tree)).size();
+    const int threads = Team(*queue, Bulk(tree).is_large()).size();
     const Plan plan(tree, threads, slot_size);
     return (threads * (private_size + plan.stack_size) + plan.arena_size) * Index{sizeof(T)};
   }
@@ -63,7 +62,7 @@ class Walker {
   /// Gives the system pages that a factorization will fill anew. Until it does, the workspace
   /// has their memory.
   void spare(T* first, Index size) const {
-    if (is_thrifty_) discard_slot(first, size * Index{sizeof(T)}, many_pivots);
+    if (bulk_.is_thrifty()) discard_slot(first, size * Index{sizeof(T)}, many_pivots);
   }
 
   /// The same for a thread's own room, after a large front that had no use for the stack.
@@ -99,31 +98,36 @@ class Walker {
     Buffer<T> arena;
   };
 
-  /// The sum over the fronts of their entries in the factor, times their rows to that power.
-  static double moment(const Tree& tree, int power) {
-    double sum = 0;
-    for (int f = 0; f < tree.fronts; ++f) {
-      const double rows = tree.variables(f);
-      sum += tree.pivots(f) * rows * (power == 0 ? 1 : rows);
+  /// How large a tree's factor is.
+  struct Bulk {
+    explicit Bulk(const Tree& tree) {
+      for (int f = 0; f < tree.fronts; ++f) {
+        const double rows = tree.variables(f);
+        entries += tree.pivots(f) * rows;
+        operations += tree.pivots(f) * rows * rows;
+      }
     }
-    return sum;
-  }
 
-  /// Whether the factor has enough entries for a sweep over it to repay starting a team.
-  static bool is_large(const Tree& tree) { return moment(tree, 0) >= 60000; }
+    /// Whether a sweep over it repays starting a team.
+    [[nodiscard]] bool is_large() const {
+      constexpr double least_shared_entries = 60000;
+      return entries >= least_shared_entries;
+    }
 
-  /// Whether the factor is large, and its fronts so tall that touching a page anew counts for
-  /// little.
-  static bool is_thrifty(const Tree& tree) {
-    constexpr double many_entries = 2e7;
-    constexpr double tall = 800;
-    const double entries = moment(tree, 0);
-    return entries >= many_entries && moment(tree, 1) >= tall * entries;
-  }
+    /// Whether it is large, and its fronts so tall that touching a page anew counts for little.
+    [[nodiscard]] bool is_thrifty() const {
+      constexpr double many_entries = 2e7;
+      constexpr double tall = 800;
+      return entries >= many_entries && operations >= tall * entries;
+    }
+
+    double entries = 0;
+    double operations = 0;
+  };
 
   /// The threads for a sweep, with the room made to fit them.
   Team team() {
-    const Team threads(*queue_, is_large_);
+    const Team threads(*queue_, bulk_.is_large());
     if (!room_ || room_->plan.schedule.threads() < threads.size()) {
       room_.reset();
       room_ = std::make_unique<Room>(*this, threads.size());
@@ -142,8 +146,7 @@ class Walker {
   Tree tree_;
   std::vector<Index> slot_size_;
   Index private_size_;
-  bool is_large_;
-  bool is_thrifty_;
+  Bulk bulk_;
   std::unique_ptr<Room> room_;
 };
 

@@ -79,6 +79,7 @@ Index Factors<T>::bytes(const Device& device, const Analysis& analysis) {
   const Symbolic& plan = *analysis.data();
   const carya_front_tree tree = plan.tree.view(plan.permuted, plan.mirror);
   const carya_factor_request request{method_code(plan.method), scalar_code<T>, &tree};
+  const ThreadLimit limit(plan.options.threads);
   Index bytes = 0;
   if (tree.order > 0) device.queue().call(device.queue().fronts().measure, &request, &bytes);
   // Beside F: its scaled values and the caller's, and for QR its transpose.
