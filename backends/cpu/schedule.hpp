@@ -1,5 +1,6 @@
 // Runs a sweep over a front tree on a team. Light subtrees are one task each, and each front above
-// them is a task. A thread without a task helps with the loops of large fronts.
+// them is a task. Each task has an owner, so that sweep after sweep finds its fronts in the same
+// cache. A thread without a task takes another's, or helps with the loops of large fronts.
 #pragma once
 
 #include <atomic>
@@ -11,6 +12,9 @@
 #include "cpu/team.hpp"
 
 namespace carya::backend::cpu {
+
+/// Whether a tree has enough work for a team, and is not nearly a chain of small fronts.
+bool repays_team(const Tree& tree);
 
 /// One thread of a sweep.
 class alignas(line_items<char>) Worker {
@@ -32,6 +36,10 @@ class alignas(line_items<char>) Worker {
   /// Works on this worker's open loop, if it has one, from another thread.
   bool help();
 
+  void post(int task);
+  /// The task posted last, or -1.
+  int take_task();
+
   int rank_ = 0;
   bool has_company_ = false;
   const std::function<void(int)>* work_ = nullptr;
@@ -39,6 +47,11 @@ class alignas(line_items<char>) Worker {
   int count_ = 0;
   std::atomic<bool> is_open_ = false;
   std::atomic<int> helpers_ = 0;
+
+  std::mutex mutex_;
+  std::vector<int> ready_;
+  std::atomic<bool> has_ready_ = false;
+  std::atomic<bool> is_idle_ = false;
 };
 
 class Schedule {
@@ -63,24 +76,27 @@ class Schedule {
   void downward(const Team& team, const Visit& visit) { sweep(team, false, visit); }
 
  private:
-  void cut(const Tree& tree, int threads);
+  /// Returns each task's work, with all that lies below it.
+  std::vector<double> cut(const Tree& tree);
+  void choose_owners(const std::vector<double>& work);
   void sweep(const Team& team, bool up, const Visit& visit);
   void serve(Worker& worker, bool up, const Visit& visit);
-  /// Releases what waited for the task `done` (none if -1), and takes a ready task or returns -1.
-  int exchange(int done, bool up);
+  /// A ready task, or -1. `patience` counts down the times that it leaves one to an idle owner.
+  int find_task(Worker& worker, int& patience);
+  /// Posts the tasks that waited for this one, but returns one that `rank` owns, or else -1.
+  int release(int task, bool up, int rank);
+  void post(int task) { workers_[owner_[task]].post(task); }
 
   std::vector<Task> tasks_;
   std::vector<int> parent_;
+  std::vector<int> owner_;
   std::vector<std::vector<int>> children_;
   std::vector<int> leaves_;  ///< By rising work, as the ready tasks are taken from the back.
   std::vector<int> roots_;
   std::vector<Worker> workers_;
 
-  std::mutex mutex_;
-  std::vector<int> ready_;
   std::vector<int> waiting_for_;
-  std::atomic<bool> has_ready_ = false;
-  std::atomic<int> unfinished_ = 0;
+  std::atomic<int> unfinished_ = 0;  ///< Of the tasks that none waits for.
 };
 
 }  // namespace carya::backend::cpu

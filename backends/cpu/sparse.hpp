@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <mutex>
+#include <atomic>
 
 #include "common/sparse_ops.hpp"
 #include "cpu/team.hpp"
@@ -10,7 +10,7 @@
 namespace carya::backend::cpu {
 
 /// Entries below which a pass over them is over before a team has started.
-constexpr Index shared_pass_entries = 65536;
+constexpr Index shared_pass_entries = 16384;
 
 /// Runs the entrywise operations of common/sparse_ops.hpp.
 class Executor {
@@ -24,7 +24,7 @@ class Executor {
 
   template <class Work>
   void for_each(Index rows, Index columns, const Work& work) const {
-    for_each_run(rows, columns, [&](Index first, Index end, Index j) {
+    for_each_run(rows, columns, entries_a_row(work), [&](Index first, Index end, Index j) {
       const Work local = work;
       for (Index i = first; i < end; ++i) local(i, j);
     });
@@ -50,16 +50,19 @@ class Executor {
   template <class Measure>
   void maxima(Index rows, Index columns, double* into, const Measure& measure) const {
     using Result = decltype(measure(0, 0));
-    const auto raise = [](double* maxima, const Result& terms) {
-      for (int k = 0; k < Result::size; ++k) maxima[k] = std::max(maxima[k], terms.value[k]);
-    };
-    std::mutex mutex;
-    for_each_run(rows, columns, [&](Index first, Index end, Index j) {
+    for_each_run(rows, columns, entries_a_row(measure), [&](Index first, Index end, Index j) {
       Result local{};
-      for (Index i = first; i < end; ++i) raise(local.value, measure(i, j));
-      std::unique_lock lock(mutex, std::defer_lock);
-      if (end - first < rows) lock.lock();
-      raise(into + j * Result::size, local);
+      for (Index i = first; i < end; ++i) {
+        const Result terms = measure(i, j);
+        for (int k = 0; k < Result::size; ++k)
+          local.value[k] = std::max(local.value[k], terms.value[k]);
+      }
+      for (int k = 0; k < Result::size; ++k) {
+        const std::atomic_ref most(into[j * Result::size + k]);
+        for (double old = most;
+             local.value[k] > old && !most.compare_exchange_weak(old, local.value[k]);) {
+        }
+      }
     });
   }
 
@@ -67,12 +70,21 @@ class Executor {
 
  private:
   template <class Work>
-  void for_each_run(Index rows, Index columns, const Work& work) const {
+  static Index entries_a_row(const Work& work) {
+    if constexpr (requires { work.a.entries; }) {
+      return 1 + work.a.entries / std::max(work.a.rows, 1);
+    } else {
+      return 1;
+    }
+  }
+
+  template <class Work>
+  void for_each_run(Index rows, Index columns, Index weight, const Work& work) const {
     // An item is part of a long column, or several short ones.
-    constexpr Index run = 4096;
+    const Index run = ceil_div<Index>(2048, weight);
     const Index parts = ceil_div(rows, run);
     const Index width = std::max<Index>(run / std::max<Index>(rows, 1), 1);
-    Team(queue_, rows * columns >= shared_pass_entries)
+    Team(queue_, rows * columns * weight >= shared_pass_entries)
         .for_each(parts * ceil_div(columns, width), [&](Index item) {
           const Index first = item % parts * run;
           const Index left = item / parts * width;

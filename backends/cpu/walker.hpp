@@ -27,14 +27,15 @@ class Walker {
         tree_(tree),
         slot_size_(std::move(slot_size)),
         private_size_(private_size),
-        bulk_(tree) {
-    if (bulk_.is_thrifty()) malloc_trim(0);  // What the analysis has left in the heap.
+        is_shared_(repays_team(tree)),
+        is_thrifty_(is_thrifty(tree)) {
+    if (is_thrifty_) malloc_trim(0);  // What the analysis has left in the heap.
     team();
   }
 
   static Index bytes(carya_queue* queue, const Tree& tree, std::span<const Index> slot_size,
                      Index private_size = 0) {
-    const int threads = Team(*queue, Bulk(tree).is_large()).size();
+    const int threads = Team(*queue, repays_team(tree)).size();
     const Plan plan(tree, threads, slot_size);
     return (threads * (private_size + plan.stack_size) + plan.arena_size) * Index{sizeof(T)};
   }
@@ -62,7 +63,7 @@ class Walker {
   /// Gives the system pages that a factorization will fill anew. Until it does, the workspace
   /// has their memory.
   void spare(T* first, Index size) const {
-    if (bulk_.is_thrifty()) discard_slot(first, size * Index{sizeof(T)}, many_pivots);
+    if (is_thrifty_) discard_slot(first, size * Index{sizeof(T)}, many_pivots);
   }
 
   /// The same for a thread's own room, after a large front that had no use for the stack.
@@ -98,36 +99,24 @@ class Walker {
     Buffer<T> arena;
   };
 
-  /// How large a tree's factor is.
-  struct Bulk {
-    explicit Bulk(const Tree& tree) {
-      for (int f = 0; f < tree.fronts; ++f) {
-        const double rows = tree.variables(f);
-        entries += tree.pivots(f) * rows;
-        operations += tree.pivots(f) * rows * rows;
-      }
-    }
-
-    /// Whether a sweep over it repays starting a team.
-    [[nodiscard]] bool is_large() const {
-      constexpr double least_shared_entries = 60000;
-      return entries >= least_shared_entries;
-    }
-
-    /// Whether it is large, and its fronts so tall that touching a page anew counts for little.
-    [[nodiscard]] bool is_thrifty() const {
-      constexpr double many_entries = 2e7;
-      constexpr double tall = 800;
-      return entries >= many_entries && operations >= tall * entries;
-    }
-
+  /// Whether the factor is large, and its fronts so tall that touching a page anew counts for
+  /// little.
+  static bool is_thrifty(const Tree& tree) {
+    constexpr double many_entries = 2e7;
+    constexpr double tall = 800;
     double entries = 0;
     double operations = 0;
-  };
+    for (int f = 0; f < tree.fronts; ++f) {
+      const double rows = tree.variables(f);
+      entries += tree.pivots(f) * rows;
+      operations += tree.pivots(f) * rows * rows;
+    }
+    return entries >= many_entries && operations >= tall * entries;
+  }
 
   /// The threads for a sweep, with the room made to fit them.
   Team team() {
-    const Team threads(*queue_, bulk_.is_large());
+    const Team threads(*queue_, is_shared_);
     if (!room_ || room_->plan.schedule.threads() < threads.size()) {
       room_.reset();
       room_ = std::make_unique<Room>(*this, threads.size());
@@ -146,7 +135,8 @@ class Walker {
   Tree tree_;
   std::vector<Index> slot_size_;
   Index private_size_;
-  Bulk bulk_;
+  bool is_shared_;
+  bool is_thrifty_;
   std::unique_ptr<Room> room_;
 };
 
