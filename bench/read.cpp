@@ -7,7 +7,7 @@
 #include "timing.hpp"
 
 int main(int argc, char** argv) try {
-  using carya::bench::median_seconds;
+  using carya::measure::median_seconds;
   for (const char* path : std::span(argv, argc).subspan(1)) {
     const double parse = median_seconds([&] { const carya::MatrixMarketFile file(path); }, 5, 1);
     const double matrix = median_seconds([&] { carya::read_matrix_market<double>(path); }, 5, 1);

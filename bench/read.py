@@ -13,7 +13,7 @@ from pathlib import Path
 
 import scipy
 
-from run import print_table
+from harness import print_table
 
 # name: rows, entries in a row, and the symmetry.
 FILES = {

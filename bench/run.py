@@ -2,24 +2,38 @@
 """Runs Carya and its peers one after another, and prints Markdown tables of times and ratios."""
 
 import argparse
-import json
-import os
 import signal
 import statistics
 import subprocess
 import sys
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
-Line = dict[str, Any]
-Case = tuple[Any, ...]
-Results = dict[Case, dict[str, Line]]
+import dense_report
+from harness import (
+    PHASES,
+    Case,
+    Line,
+    Results,
+    contenders,
+    is_right,
+    measure,
+    print_speed_ups,
+    print_table,
+    run,
+)
 
+DENSE = {
+    "symv": ["--kernels", "symv-lower,symv-upper"],
+    "odd": ["--kernels", "symv-lower,symv-upper"],
+    "gemv": ["--kernels", "gemv,gemv-adjoint"],
+    "syr2": ["--kernels", "syr2"],
+    "level1": ["--kernels", "axpy,scal,copy,swap,dot,dotc,nrm2,asum,iamax"],
+    "latency": ["--kernels", "symv-lower", "--latency"],
+}
 PEERS = {
-    ("symv", "cpu"): ["OpenBLAS", "MKL", "read"],
-    ("symv", "cuda"): ["cuBLAS"],
+    **{(name, "cpu"): ["OpenBLAS", "MKL", "read"] for name in DENSE},
+    **{(name, "cuda"): ["cuBLAS"] for name in DENSE},
     ("direct", "cpu"): ["PARDISO", "CHOLMOD"],
     ("direct", "cuda"): ["cuDSS"],
     ("qr", "cpu"): ["SPQR"],
@@ -33,6 +47,19 @@ PEERS = {
 CASES = {
     ("symv", "cpu"): "64 128 256 512 1000 2048 4096 8192",
     ("symv", "cuda"): "256 1000 2048 4096 8192 10001 16384 32768",
+    ("odd", "cpu"): "67 257 1001 4099 4095/4096 3071/4096 2045/4096 1021/4096 509/4096 125/4096",
+    (
+        "odd",
+        "cuda",
+    ): "257 1501 4099 16385 20479/20480 16387/20480 12289/20480 6143/8192 3069/8192 1021/8192",
+    ("gemv", "cpu"): "64 256 1001 4096 2045/4096 100001x16 16x100001",
+    ("gemv", "cuda"): "256 1001 2048 4096 8191/8192 16384 1000001x32 32x1000001",
+    ("syr2", "cpu"): "64 257 1000 4096",
+    ("syr2", "cuda"): "257 2048 8191/8192",
+    ("level1", "cpu"): "100 1000 10001 100000 1000001/1000002 10000000",
+    ("level1", "cuda"): "1000 100001 1000000 10000001/10000002 100000000",
+    ("latency", "cpu"): "64 256 1000",
+    ("latency", "cuda"): "256 1000 4096",
     ("direct", "cpu"): "mesh:513 lap2d:1000 lap3d:50 tets:25 flow2d:700 flow3d:45 kkt:300",
     (
         "direct",
@@ -46,108 +73,7 @@ CASES = {
 }
 CASES["memory", "cuda"] = "lap3d:50 lap3d:100 tets:43 flow3d:64"
 CASES["fill", "cpu"] = CASES["direct", "cpu"]
-VARIANTS = {"direct_cuSOLVER": 3, "direct_SPQR": 2}
-PHASES = ["analyse", "factor", "first", "refactor", "solve", "refactor + solve"]
-FLAGS = {"qr": ["--qr"], "fit": ["--qr"], "memory": ["--memory"]}
-
-
-def is_right(line: Line) -> bool:
-    """A backward error above 1e-12, or as many roundings in single precision, gets no ratio."""
-    scale: float = line.get("epsilon", sys.float_info.epsilon) / sys.float_info.epsilon
-    return bool(line["error"] <= 1e-12 * scale)
-
-
-def peer_environment() -> dict[str, str]:
-    """The environment without the settings that hold OpenBLAS to an older processor."""
-    unset = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-    return {name: value for name, value in os.environ.items() if name not in unset}
-
-
-def run(program: Path, flags: Sequence[str]) -> list[Line]:
-    """The lines that a program prints; none if it gave up."""
-    done = subprocess.run(
-        [program, *flags], env=peer_environment(), text=True, stdout=subprocess.PIPE, check=False
-    )
-    if done.returncode != -signal.SIGALRM:
-        done.check_returncode()
-    return [json.loads(line) for line in done.stdout.splitlines()]
-
-
-def run_best(program: Path, flags: Sequence[str], cases: Sequence[str]) -> list[Line]:
-    """Tries each ordering of a peer that has several, for as long as the best so far took."""
-    variants = VARIANTS.get(program.name, 1)
-    if variants == 1:
-        return run(program, [*flags, *cases])
-    lines = []
-    for case in cases:
-        best: list[Line] = []
-        for variant in range(variants):
-            limit = best[0]["first"] if best else 0
-            choice = ["--variant", str(variant), "--give-up-ms", str(limit)]
-            best = run(program, [*flags, *choice, case]) or best
-        lines += best
-    return lines
-
-
-def measure(
-    programs: Sequence[Path], flags: Sequence[str], cases: Sequence[str], rounds: int, keys: Case
-) -> Results:
-    """Takes the programs in turn in each round, and keeps the median of each figure."""
-    samples: dict[tuple[Case, str], list[Line]] = defaultdict(list)
-    for program in list(programs) * rounds:
-        print(f"running {program.name}", file=sys.stderr, flush=True)
-        for line in run_best(program, flags, cases):
-            samples[tuple(line[key] for key in keys), line["contender"]].append(line)
-    results: Results = defaultdict(dict)
-    for (case, contender), lines in samples.items():
-        figures = [key for key in ("us", *PHASES) if key in lines[0]]
-        medians = {key: statistics.median(line[key] for line in lines) for key in figures}
-        errors = [line.get("error", 0.0) for line in lines]
-        worst = max(float("inf") if error is None else error for error in errors)
-        results[case][contender] = lines[0] | medians | {"error": worst}
-    return results
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    def cell(value: object) -> str:
-        if isinstance(value, float):
-            return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
-        return str(value)
-
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(map(cell, row)) + " |")
-    print()
-
-
-def print_speed_ups(results: Results, figure: str, against: Sequence[str]) -> None:
-    """Carya's speed over that of the fastest right contender of `against` in each case."""
-    ratios = {}
-    for case, lines in results.items():
-        peers = [lines[name] for name in against if name in lines]
-        times = [line[figure] for line in peers if line[figure] > 0 and is_right(line)]
-        if times:
-            ratios[case] = min(times) / lines["Carya"][figure]
-    if ratios:
-        case = min(ratios, key=ratios.__getitem__)
-        print(
-            f"- {figure}, against {' or '.join(against)}: geometric mean "
-            f"{statistics.geometric_mean(ratios.values()):.2f}x, "
-            f"worst {ratios[case]:.2f}x ({', '.join(map(str, case))})"
-        )
-
-
-def contenders(results: Results) -> list[str]:
-    return list(dict.fromkeys(name for lines in results.values() for name in lines))
-
-
-def report_symv(results: Results) -> None:
-    names = contenders(results)
-    rows = ([*case, *(lines[name]["us"] for name in names)] for case, lines in results.items())
-    print_table(["type", "n", "triangle", *(f"{name}, us" for name in names)], rows)
-    for name in names[1:]:
-        print_speed_ups(results, "us", [name])
-    if "OpenBLAS" in names and "MKL" in names:
-        print_speed_ups(results, "us", ["OpenBLAS", "MKL"])
+FLAGS = DENSE | {"qr": ["--qr"], "fit": ["--qr"], "memory": ["--memory"]}
 
 
 def report_direct(results: Results) -> None:
@@ -212,7 +138,7 @@ def report_fill(program: Path, cases: Sequence[str]) -> None:
 
 
 BENCHMARKS: dict[str, tuple[Case, Callable[[Results], None]]] = {
-    "symv": (("type", "n", "triangle"), report_symv),
+    **dict.fromkeys(DENSE, (("kernel", "type", "size"), dense_report.report)),
     "direct": (("workload",), report_direct),
     "qr": (("workload",), report_direct),
     "fit": (("workload",), report_direct),
@@ -228,7 +154,9 @@ def main() -> None:
     parser.add_argument("--programs", type=Path, required=True, help="the build's bin/bench")
     parser.add_argument("--peers", nargs="*", help="default: all that were built")
     parser.add_argument("--rounds", type=int, default=1)
-    parser.add_argument("--cached", action="store_true", help="symv: keep to one matrix")
+    parser.add_argument("--cached", action="store_true", help="kernels: keep to one matrix")
+    parser.add_argument("--types", default="s,d,c,z", help="kernels: out of s,d,c,z,dd,zz,h")
+    parser.add_argument("--vectors", default="1", help="symv: the columns of x")
     parser.add_argument("--type", choices=list("sdcz"), default="d", help="solvers: the scalar")
     parser.add_argument("--rhs", default="1", help="solvers: how many right-hand sides")
     args = parser.parse_intermixed_args()
@@ -237,7 +165,7 @@ def main() -> None:
     if kind not in CASES:
         parser.error(f"there is no {args.benchmark} benchmark for {args.device}")
     names = ["Carya", *(PEERS[kind] if args.peers is None else args.peers)]
-    stem = "symv" if args.benchmark == "symv" else "direct"
+    stem = "dense" if args.benchmark in DENSE else "direct"
     programs = [args.programs / f"{stem}_{name}" for name in names]
     for program in programs:
         if not program.exists():
@@ -249,7 +177,11 @@ def main() -> None:
         return report_gpu_memory(programs[0], cases)
     flags = ["--device", args.device]
     flags += ["--cached"] if args.cached else []
-    flags += ["--type", args.type, "--rhs", args.rhs] if stem == "direct" else []
+    flags += (
+        ["--type", args.type, "--rhs", args.rhs]
+        if stem == "direct"
+        else ["--types", args.types, "--vectors", args.vectors]
+    )
     flags += FLAGS.get(args.benchmark, [])
     keys, report = BENCHMARKS[args.benchmark]
     report(measure([p for p in programs if p.exists()], flags, cases, args.rounds, keys))

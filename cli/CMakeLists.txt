@@ -2,9 +2,10 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(Threads REQUIRED)
 
-add_executable(carya_cli check.cpp compare.cpp convert.cpp devices.cpp main.cpp progress.cpp solve.cpp)
+add_executable(carya_cli
+  bench.cpp check.cpp compare.cpp convert.cpp devices.cpp main.cpp progress.cpp solve.cpp tune.cpp)
 set_target_properties(carya_cli PROPERTIES OUTPUT_NAME carya)
 target_compile_definitions(carya_cli PRIVATE "CARYA_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(carya_cli PRIVATE
-  carya::carya carya_conformance CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+  carya::carya carya_conformance carya_measure CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 install(TARGETS carya_cli)

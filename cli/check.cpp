@@ -6,18 +6,6 @@
 #include "commands.hpp"
 
 namespace carya::cli {
-namespace {
-
-std::vector<Device> chosen_devices(const std::string& id) {
-  std::vector<Device> devices;
-  if (id.empty()) {
-    for (const DeviceInfo& info : list_devices().devices) devices.push_back(Device::open(info.id));
-  }
-  if (devices.empty()) devices.push_back(Device::open(id.empty() ? "auto" : id));
-  return devices;
-}
-
-}  // namespace
 
 int run_check(const std::string& device_id, const std::string& only, bool is_brief) {
   std::vector<conformance::Check> checks = conformance::all_checks();
@@ -30,7 +18,7 @@ int run_check(const std::string& device_id, const std::string& only, bool is_bri
   int skipped = 0;
   for (const Device& device : chosen_devices(device_id)) {
     for (const conformance::Check& check : checks) {
-      std::printf("%-8s %-48s ", device.info().id.c_str(), check.name.c_str());
+      std::printf("%-8s %-52s ", device.info().id.c_str(), check.name.c_str());
       std::fflush(stdout);
       if (!check.applies_to(device)) {
         std::puts("skipped: the backend lacks these operations");

@@ -18,6 +18,28 @@ struct SolveArguments {
   bool json = false;
 };
 
+struct TuneArguments {
+  std::string device = "auto";
+  std::string level = "rough";
+  std::vector<std::string> types;
+  std::string output;
+};
+
+/// An empty list or name stands for all, or for the usual sizes.
+struct BenchArguments {
+  std::string device;
+  std::vector<std::string> types;
+  std::vector<std::string> kernels;
+  std::vector<std::string> sizes;
+  bool csv = false;
+  bool json = false;
+};
+
+/// Every device if `id` is empty.
+std::vector<Device> chosen_devices(const std::string& id);
+
+int run_tune(const TuneArguments& arguments);
+int run_bench(const BenchArguments& arguments);
 int run_devices();
 int run_solve(const SolveArguments& arguments);
 int run_compare(const SolveArguments& arguments);

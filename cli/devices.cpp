@@ -5,6 +5,15 @@
 
 namespace carya::cli {
 
+std::vector<Device> chosen_devices(const std::string& id) {
+  std::vector<Device> devices;
+  if (id.empty()) {
+    for (const DeviceInfo& info : list_devices().devices) devices.push_back(Device::open(info.id));
+  }
+  if (devices.empty()) devices.push_back(Device::open(id.empty() ? "auto" : id));
+  return devices;
+}
+
 int run_devices() {
   const auto [devices, skipped] = list_devices();
   for (const DeviceInfo& device : devices) {

@@ -4,7 +4,9 @@
 #include <climits>
 #include <cstdio>
 
+#include "cases.hpp"
 #include "commands.hpp"
+#include "dense_support.hpp"
 
 namespace carya::cli {
 namespace {
@@ -46,6 +48,41 @@ void add_system_options(CLI::App& command, SolveArguments& arguments) {
       ->check(CLI::Range(1, INT_MAX).description(""));
 }
 
+void add_types(CLI::App& command, std::vector<std::string>& types) {
+  std::vector<std::string> letters;
+  conformance::for_types({}, [&]<class T>() { letters.emplace_back(type_letters<T>()); });
+  command.add_option("--types", types, "The scalar types (default: all)")
+      ->delimiter(',')
+      ->check(CLI::IsMember(letters));
+}
+
+CLI::App& add_tune(CLI::App& app, TuneArguments& arguments) {
+  CLI::App& tune = *app.add_subcommand("tune", "Search for the fastest shapes of SYMV and HEMV");
+  tune.add_option("--device", arguments.device, "auto, cpu, cuda or cuda:N");
+  tune.add_option("--level", arguments.level, "Under a minute, or under ten")
+      ->check(CLI::IsMember({"rough", "full"}));
+  add_types(tune, arguments.types);
+  tune.add_option("-o,--output", arguments.output,
+                  "The file to write (default: in the cache folder)")
+      ->check(not_empty());
+  return tune;
+}
+
+CLI::App& add_bench(CLI::App& app, BenchArguments& arguments) {
+  CLI::App& bench = *app.add_subcommand("bench", "Time the dense kernels");
+  bench.add_option("--device", arguments.device, "The device to time (default: every one)");
+  add_types(bench, arguments.types);
+  bench.add_option("--kernels", arguments.kernels, "The kernels (default: all)")
+      ->delimiter(',')
+      ->check(CLI::IsMember(
+          std::vector<std::string>(measure::kernel_names.begin(), measure::kernel_names.end())));
+  bench.add_option("--sizes", arguments.sizes, "Each N, ROWSxCOLUMNS, or N/WHOLE for a submatrix")
+      ->delimiter(',');
+  bench.add_flag("--csv", arguments.csv, "Print CSV")
+      ->excludes(bench.add_flag("--json", arguments.json, "Print one JSON array"));
+  return bench;
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Sparse solvers and dense kernels, on the CPU or a GPU.", "carya");
   app.set_version_flag("--version", "carya " CARYA_VERSION);
@@ -76,6 +113,11 @@ int run(int argc, char** argv) {
   check.add_option("--only", only, "Run the checks with this in their name");
   check.add_flag("--brief", is_brief, "Use small cases, as for a sanitizer");
   check.callback([&] { status = run_check(device, only, is_brief); });
+
+  TuneArguments tune;
+  add_tune(app, tune).callback([&] { status = run_tune(tune); });
+  BenchArguments bench;
+  add_bench(app, bench).callback([&] { status = run_bench(bench); });
 
   CLI::App& convert = *app.add_subcommand("convert", "Rewrite a matrix as general Matrix Market");
   convert.add_option("input", arguments.matrix, "The file to read")->required();

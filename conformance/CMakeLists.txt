@@ -1,4 +1,7 @@
 add_library(carya_conformance STATIC
-  checks.cpp cholesky_checks.cpp memory_checks.cpp pivoting_checks.cpp qr_checks.cpp symv_checks.cpp)
+  checks.cpp cholesky_checks.cpp level1_checks.cpp level2_checks.cpp memory_checks.cpp
+  pivoting_checks.cpp qr_checks.cpp symv_checks.cpp)
 target_include_directories(carya_conformance PUBLIC .)
 target_link_libraries(carya_conformance PUBLIC carya::carya)
+# Higher optimisation doubles the time to compile these, and gains nothing.
+target_compile_options(carya_conformance PRIVATE -O1)

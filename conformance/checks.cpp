@@ -13,6 +13,8 @@ std::vector<Check> all_checks() {
   std::vector<Check> checks;
   add_memory_checks(checks);
   add_symv_checks(checks);
+  add_level1_checks(checks);
+  add_level2_checks(checks);
   add_cholesky_checks(checks);
   add_pivoting_checks(checks);
   add_qr_checks(checks);

@@ -13,30 +13,36 @@
 namespace carya::conformance {
 
 template <class... Parts>
-void require(bool holds, const Parts&... parts) {
-  if (holds) return;
-  std::ostringstream text;
-  (text << ... << parts);
-  throw std::runtime_error(text.str());
+std::string text(const Parts&... parts) {
+  std::ostringstream out;
+  (out << ... << parts);
+  return out.str();
 }
 
-template <Scalar T>
-constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
+template <class... Parts>
+void require(bool holds, const Parts&... parts) {
+  if (!holds) throw std::runtime_error(text(parts...));
+}
+
+/// Of T's arithmetic. An operation in double-double is within two of these.
+template <DenseScalar T>
+constexpr double epsilon =
+    std::same_as<Real<T>, float> ? 0x1p-23 : (std::same_as<Real<T>, double> ? 0x1p-52 : 0x1p-104);
 
 template <Scalar T>
 using Wide = std::conditional_t<ComplexScalar<T>, std::complex<long double>, long double>;
 
 /// A real type drops the imaginary part.
-template <Scalar T>
+template <DenseScalar T>
 constexpr T make_scalar(double re, double im) {
-  if constexpr (ComplexScalar<T>) {
+  if constexpr (has_imaginary_part<T>) {
     return {static_cast<Real<T>>(re), static_cast<Real<T>>(im)};
   } else {
-    return static_cast<T>(re);
+    return static_cast<Real<T>>(re);
   }
 }
 
-template <Scalar T>
+template <DenseScalar T>
 constexpr T not_a_number = make_scalar<T>(std::numeric_limits<double>::quiet_NaN(),
                                           std::numeric_limits<double>::quiet_NaN());
 
@@ -54,14 +60,26 @@ class Random {
   Index below(Index end) { return static_cast<Index>(bits_() % end); }
 
   /// Each part is uniform in [-1, 1).
-  template <Scalar T = double>
+  template <DenseScalar T = double>
   T value() {
-    const auto part = [&] { return static_cast<double>(bits_() >> 11U) * 0x1p-52 - 1; };
-    const double re = part();
-    return make_scalar<T>(re, ComplexScalar<T> ? part() : 0);
+    const auto part = [&] {
+      const auto uniform = [&] { return static_cast<double>(bits_() >> 11U) * 0x1p-52 - 1; };
+      const double high = uniform();
+      if constexpr (std::same_as<Real<T>, DoubleDouble>) {
+        return DoubleDouble::sum(high, uniform() * 0x1p-53);
+      } else {
+        return static_cast<Real<T>>(high);
+      }
+    };
+    const Real<T> re = part();
+    if constexpr (has_imaginary_part<T>) {
+      return {re, part()};
+    } else {
+      return re;
+    }
   }
 
-  template <Scalar T>
+  template <DenseScalar T>
   std::vector<T> values(Index count) {
     std::vector<T> result(count);
     for (T& entry : result) entry = value<T>();

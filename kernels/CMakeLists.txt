@@ -1,1 +1,1 @@
-carya_add_part(src/symv.cpp)
+carya_add_part(src/blas.cpp src/tuning.cpp)

@@ -1,15 +1,18 @@
 find_package(doctest REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Kokkos REQUIRED)
+include(CaryaFind)
+carya_find_library(GMP LIBRARY gmp HEADER gmpxx.h REQUIRED)
 
 add_executable(carya_tests
-  analysis_test.cpp batch_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp main.cpp
-  matrix_market_test.cpp property_test.cpp registry_test.cpp singular_test.cpp solver_test.cpp
-  support.cpp symv_test.cpp threads_test.cpp)
+  analysis_test.cpp batch_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp dense_test.cpp
+  fast_math.cpp main.cpp matrix_market_test.cpp precision_test.cpp property_test.cpp registry_test.cpp
+  singular_test.cpp solver_test.cpp support.cpp threads_test.cpp tuning_test.cpp)
+set_source_files_properties(fast_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
 target_compile_definitions(carya_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(carya_tests PRIVATE -O1)
 target_link_libraries(carya_tests PRIVATE
-  carya_conformance doctest::doctest nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+  carya_conformance doctest::doctest GMP::GMP nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 add_dependencies(carya_tests carya_cli)
 
 foreach(fake empty fast future noisy partial slow weak wrong)
@@ -37,6 +40,12 @@ foreach(device cpu cuda)
   add_test(NAME ${device} COMMAND carya_tests --test-suite=device --device=${device})
   set_tests_properties(${device} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+if(CARYA_CUDA)
+  add_executable(cuda_streams cuda_streams.cu)
+  target_link_libraries(cuda_streams PRIVATE carya_conformance doctest::doctest)
+  add_test(NAME cuda_streams COMMAND cuda_streams)
+  set_tests_properties(cuda_streams PROPERTIES SKIP_RETURN_CODE 77)
+endif()
 add_test(NAME allocations COMMAND allocations)
 add_test(NAME own_kokkos COMMAND own_kokkos)
 add_test(NAME install COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}"

@@ -99,5 +99,26 @@ TEST_CASE("nor do a condition estimate, a regularization or least squares") {
   CHECK(count(Method::qr, tall.matrix(), {}) == 0);
 }
 
+TEST_CASE("nor do the dense kernels after reserve") {
+  const Device device = Device::open("cpu");
+  constexpr Index n = 1500;
+  const Matrix<double> a(device, n, n, std::vector(n * n, 0.0));
+  const Matrix<double> v(device, n, 16, std::vector(n * 16, 0.0));
+  use_tuning(device, {{"d", true, n, symv_shapes(device, "d", n).back()}});
+  reserve<double>(device, n, 8);
+  const long before = allocations;
+  for (const Index order : {Index{10}, Index{700}, n}) {
+    const auto x = v.block(0, 0, order, 1);
+    const auto y = v.block(0, 8, order, 1);
+    symv(1, lower(a.block(0, 0, order, order)), v.block(0, 0, order, 8), 0,
+         v.block(0, 8, order, 8));
+    gemv(1, a.block(0, 0, order, n), v.column(0), 0, y);
+    gemv(1, a.block(0, 0, order, n), x, 0, v.column(8), Transpose::yes);
+    syr2(1, x, y, upper(a.block(0, 0, order, order)));
+    axpy(dot(x, y) + nrm2(vector_view(device, a.data(), n * n)), x, y);
+  }
+  CHECK(allocations == before);
+}
+
 }  // namespace
 }  // namespace carya::conformance

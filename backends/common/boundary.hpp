@@ -65,6 +65,8 @@ void with_scalar(carya_scalar type, const Work& work) {
       return work.template operator()<Complex<float>>();
     case CARYA_COMPLEX_DOUBLE:
       return work.template operator()<Complex<double>>();
+    default:
+      break;
   }
   throw Failure(CARYA_UNSUPPORTED, "the scalar type is unknown to this backend");
 }
@@ -79,11 +81,12 @@ T host_scalar(const void* address) {
 
 /// carya_backend::group for a backend with these tables.
 template <const carya_dense_ops& dense, const carya_sparse_ops& sparse,
-          const carya_front_ops& fronts>
+          const carya_front_ops& fronts, const carya_stream_ops* streams = nullptr>
 const void* find_group(const char* text) {
   const std::string_view name = text;
   if (name == CARYA_GROUP_DENSE) return &dense;
   if (name == CARYA_GROUP_SPARSE) return &sparse;
+  if (name == CARYA_GROUP_STREAMS) return streams;
   return name == CARYA_GROUP_FRONTS ? &fronts : nullptr;
 }
 

@@ -73,24 +73,27 @@ struct Maker {
   carya_factors* (*make)(carya_queue*, const Tree&, carya_method);
 };
 
-template <template <class> class Factors>
-Maker maker_of(carya_scalar type) {
-  Maker maker{};
-  with_scalar(type, [&]<class T>() {
-    maker = {Factors<T>::bytes,
-             [](carya_queue* queue, const Tree& tree, carya_method method) -> carya_factors* {
-               return new Factors<T>(queue, tree, method);
-             }};
-  });
-  return maker;
+template <class Factors>
+Maker maker_of() {
+  return {Factors::bytes,
+          [](carya_queue* queue, const Tree& tree, carya_method method) -> carya_factors* {
+            return new Factors(queue, tree, method);
+          }};
 }
 
-/// `cholesky` and `pivoted` give the Maker for a scalar type. A Scope is made from the queue and
-/// lives for the length of each call.
-template <auto cholesky, auto pivoted, class Scope>
+/// The backend defines this, for LU, LDLT and QR.
+template <class T>
+Maker pivoted_maker();
+
+/// A Scope is made from the queue and lives for the length of each call.
+template <template <class> class Cholesky, class Scope>
 class FrontOps {
   static Maker maker(const carya_factor_request& request) {
-    return request.method == CARYA_CHOLESKY ? cholesky(request.type) : pivoted(request.type);
+    Maker found{};
+    with_scalar(request.type, [&]<class T>() {
+      found = request.method == CARYA_CHOLESKY ? maker_of<Cholesky<T>>() : pivoted_maker<T>();
+    });
+    return found;
   }
 
   static void measure(carya_queue* queue, const carya_factor_request* request, Index* bytes) {

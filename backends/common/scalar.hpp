@@ -4,19 +4,19 @@
 
 #include <carya/backend.h>
 
+#include <carya/double_double.hpp>
 #include <cmath>
 #include <cstdint>
 #include <type_traits>
 
 // CARYA_SHARED code runs on the host and the device, CARYA_KERNEL code on the device alone.
 #ifdef __CUDACC__
-#define CARYA_SHARED __host__ __device__
 #define CARYA_KERNEL __device__
-#define CARYA_COMPLEX_ALIGNMENT(R) (2 * sizeof(R))  // So that one instruction loads both parts.
+// So that one instruction loads both parts.
+#define CARYA_COMPLEX_ALIGNMENT(R) (sizeof(R) == 4 ? 8 : 16)
 #else
-#define CARYA_SHARED
 #define CARYA_KERNEL
-#define CARYA_COMPLEX_ALIGNMENT(R) sizeof(R)
+#define CARYA_COMPLEX_ALIGNMENT(R) alignof(R)
 #endif
 
 namespace carya::backend {
@@ -41,7 +41,7 @@ struct alignas(CARYA_COMPLEX_ALIGNMENT(R)) Complex {
 };
 
 template <class T>
-constexpr bool is_complex = !std::is_arithmetic_v<T>;
+constexpr bool is_complex = requires(T a) { a.im; };
 
 template <class T>
 CARYA_SHARED auto real(T a) {
@@ -85,6 +85,30 @@ CARYA_SHARED T multiply_add(T a, T b, T c) {
   }
 }
 
+// In double-double a sum's error is relative to the sizes of its terms, not to its own, as in any
+// sum of products. That saves a third of the operations.
+
+/// a + b, with a low part that may be a few roundings of the terms' high parts.
+CARYA_SHARED inline DoubleDouble loose_sum(DoubleDouble a, DoubleDouble b) {
+  const DoubleDouble high = DoubleDouble::sum(a.hi, b.hi);
+  return {high.hi, high.lo + (a.lo + b.lo)};
+}
+
+CARYA_SHARED inline DoubleDouble tightened(DoubleDouble a) {
+  return DoubleDouble::ordered_sum(a.hi, a.lo);
+}
+
+CARYA_SHARED inline DoubleDouble multiply_add(DoubleDouble a, DoubleDouble b, DoubleDouble c) {
+  return tightened(loose_sum(c, DoubleDouble::loose_product(a, b)));
+}
+
+CARYA_SHARED inline Complex<DoubleDouble> multiply_add(Complex<DoubleDouble> a,
+                                                       Complex<DoubleDouble> b,
+                                                       Complex<DoubleDouble> c) {
+  return {multiply_add(-a.im, b.im, loose_sum(c.re, DoubleDouble::loose_product(a.re, b.re))),
+          multiply_add(a.im, b.re, loose_sum(c.im, DoubleDouble::loose_product(a.re, b.im)))};
+}
+
 /// |a| without overflow. NaN becomes Inf, so that a maximum cannot lose it.
 template <class T>
 CARYA_SHARED double modulus(T a) {
@@ -102,9 +126,10 @@ CARYA_SHARED double modulus(T a) {
 template <class T>
 CARYA_SHARED Real<T> magnitude(T a) {
   if constexpr (is_complex<T>) {
-    return std::fabs(a.re) + std::fabs(a.im);
+    return magnitude(a.re) + magnitude(a.im);
   } else {
-    return std::fabs(a);
+    using std::abs;
+    return abs(a);
   }
 }
 

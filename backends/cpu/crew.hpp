@@ -89,7 +89,7 @@ struct Crew {
     Real<T> most = 0;
     int first = 0;
     for (const int end : {lesser(skip, other_skip), greater(skip, other_skip), size}) {
-      if (end > first) most = greater(most, kernels<T>().largest(x + first, end - first));
+      if (end > first) most = greater(most, vector_kernels<T>().largest(end - first, x + first));
       first = end + 1;
     }
     return most;

@@ -17,8 +17,11 @@ HWY_BEFORE_NAMESPACE();
 namespace carya::backend::cpu::HWY_NAMESPACE {
 
 // clang-format off: each needs those before it.
+#include "cpu/simd/lanes.hpp"
 #include "cpu/simd/vectors.hpp"
 #include "cpu/simd/columns.hpp"
+#include "cpu/simd/panels.hpp"
+#include "cpu/simd/packed.hpp"
 #include "cpu/simd/tile.hpp"
 #include "cpu/simd/fronts.hpp"
 #include "cpu/simd/multiply.hpp"
@@ -28,15 +31,21 @@ namespace {
 
 template <class T>
 constexpr Kernels<T> kernels_for() {
-  return {symv_panel<T>,
-          multiply_rectangle<T, false>,
+  return {multiply_rectangle<T, false>,
           multiply_rectangle<T, true>,
           subtract_outer<T>,
-          largest<T>,
           Multiplier<T>::multiply,
           Tiles<T>::strip_rows,
           Tiles<T>::eliminate,
           Tiles<T>::update};
+}
+
+template <class... S>
+void fill(std::tuple<VectorKernels<S>...>& tables) {
+  tables = {VectorKernels<S>{multiply_panel<S>, Packed<S>::copy, Packed<S>::swap, Packed<S>::add,
+                             Packed<S>::axpy, Packed<S>::scal, Packed<S>::rank_two, Packed<S>::dot,
+                             Packed<S>::squares, Packed<S>::asum, Packed<S>::largest,
+                             Packed<S>::find}...};
 }
 
 KernelSet make_kernel_set() {
@@ -45,9 +54,12 @@ KernelSet make_kernel_set() {
                                : HWY_TARGET == HWY_SSE4   ? "sse4"
                                : HWY_TARGET == HWY_EMU128 ? "portable"
                                                           : "native";
-  return {name,
-          {kernels_for<float>(), kernels_for<double>(), kernels_for<Complex<float>>(),
-           kernels_for<Complex<double>>()}};
+  KernelSet set{name,
+                {kernels_for<float>(), kernels_for<double>(), kernels_for<Complex<float>>(),
+                 kernels_for<Complex<double>>()},
+                {}};
+  fill(set.for_vectors);
+  return set;
 }
 
 }  // namespace

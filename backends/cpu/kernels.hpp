@@ -3,23 +3,49 @@
 
 #include <tuple>
 
+#include "common/dense.hpp"
 #include "common/fronts/panel.hpp"
 #include "common/tree.hpp"
 
 namespace carya::backend::cpu {
 
-/// Columns [first, end) of a stored triangle, each entry used twice: `axpy` gains what the entries
-/// off the diagonal give as stored, and dot[j] becomes what column j gives as row j. x and axpy
-/// start on a cache line and are padded to one.
-template <class T>
-struct SymvPanel {
-  const T* a;
-  Index leading, order;
-  bool is_lower, is_hermitian;
+/// The part of a matrix that a Panel is of, and how it is multiplied.
+enum class Region : std::uint8_t { lower, upper, plain, transposed };
+
+/// Columns [first, end) of a matrix. Unless they are transposed, `axpy` gains what the entries off
+/// a triangle's diagonal give as stored. Unless they are plain, dot[j] gains what column j gives as
+/// row j, from 0 for a triangle. x and axpy start on a cache line and are padded to one.
+template <class S>
+struct Panel {
+  const S* a;
+  Index leading, rows;
+  Region region;
+  bool conjugates;  ///< A column, as a row.
   Index first, end;
-  const T* x;
-  T* axpy;
-  T* dot;
+  const Computed<S>* x;
+  Computed<S>* axpy;
+  Computed<S>* dot;
+  int prefetch_bytes;
+  bool is_narrow = false;  ///< Whether to take half as many columns at once.
+  int vectors = 1;
+  Index stride = 0;  ///< From one vector's x, axpy and dot to the next's.
+};
+
+/// For the group "dense", on packed entries of S.
+template <class S, class T = Computed<S>, class R = Real<T>>
+struct VectorKernels {
+  void (*panel)(const Panel<S>&);
+  void (*copy)(Index n, const S* x, S* y);
+  void (*swap)(Index n, S* x, S* y);
+  void (*add)(Index n, const S* x, S* y);
+  void (*axpy)(Index n, T alpha, const S* x, S* y);
+  void (*scal)(Index n, T alpha, S* x);
+  void (*rank_two)(Index n, const RankTwoColumn<T>&, const S* x, const S* y, S* a);
+  T (*dot)(Index n, const S* x, const S* y, bool conjugate);
+  R (*squares)(Index n, const S* x, R scale);
+  R (*asum)(Index n, const S* x);
+  R (*largest)(Index n, const S* x);
+  Index (*find)(Index n, const S* x, R most);
 };
 
 /// The most pivots eliminated at once: a multiple of every strip height, small enough for a
@@ -52,12 +78,10 @@ struct PivotBlock {
 
 template <class T>
 struct Kernels {
-  void (*symv)(const SymvPanel<T>&);
   /// As common/fronts/crew.hpp describes them.
   void (*subtract_product)(const Product<T>&);
   void (*subtract_transposed)(const Product<T>&);
   void (*subtract_outer)(Dense<T> c, int rows, int columns, const T* x, const T* y, Index y_stride);
-  Real<T> (*largest)(const T* x, int size);
   void (*multiply)(const Multiplication<T>&);
 
   int strip_rows;
@@ -73,6 +97,10 @@ struct KernelSet {
   const char* name;
   std::tuple<Kernels<float>, Kernels<double>, Kernels<Complex<float>>, Kernels<Complex<double>>>
       by_type;
+  std::tuple<VectorKernels<float>, VectorKernels<double>, VectorKernels<Complex<float>>,
+             VectorKernels<Complex<double>>, VectorKernels<DoubleDouble>,
+             VectorKernels<Complex<DoubleDouble>>, VectorKernels<Half>>
+      for_vectors;
 };
 
 /// The best that the processor runs, within the limit that $CARYA_CPU_SIMD sets.
@@ -81,6 +109,11 @@ const KernelSet& kernel_set();
 template <class T>
 const Kernels<T>& kernels() {
   return std::get<Kernels<T>>(kernel_set().by_type);
+}
+
+template <class S>
+const VectorKernels<S>& vector_kernels() {
+  return std::get<VectorKernels<S>>(kernel_set().for_vectors);
 }
 
 }  // namespace carya::backend::cpu

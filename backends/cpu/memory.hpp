@@ -34,6 +34,7 @@ class Buffer {
   }
 
   [[nodiscard]] T* data() const { return data_.get(); }
+  [[nodiscard]] Index size() const { return size_; }
 
  private:
   struct Free {

@@ -1,17 +1,18 @@
 // LU, LDLT and QR on the CPU.
 #include "common/fronts/pivoted.hpp"
 
-#include "cpu/groups.hpp"
 #include "cpu/walker.hpp"
 
-namespace carya::backend::cpu {
-namespace {
+namespace carya::backend {
 
 template <class T>
-using Factors = Pivoted<Walker<T>, T>;
+Maker pivoted_maker() {
+  return maker_of<Pivoted<cpu::Walker<T>, T>>();
+}
 
-}  // namespace
+template Maker pivoted_maker<float>();
+template Maker pivoted_maker<double>();
+template Maker pivoted_maker<Complex<float>>();
+template Maker pivoted_maker<Complex<double>>();
 
-Maker pivoted_maker(carya_scalar type) { return maker_of<Factors>(type); }
-
-}  // namespace carya::backend::cpu
+}  // namespace carya::backend

@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "cpu/factor.hpp"
-#include "cpu/groups.hpp"
 #include "cpu/solve.hpp"
 #include "cpu/sparse.hpp"
 
@@ -65,8 +64,6 @@ struct NoScope {
   explicit NoScope(carya_queue* /*queue*/) {}
 };
 
-constexpr carya_dense_ops dense{entry<symv>};
-
 constexpr carya_backend table{
     .abi = CARYA_BACKEND_ABI,
     .last_error = last_error,
@@ -79,8 +76,8 @@ constexpr carya_backend table{
     .allocate = entry<allocate_on>,
     .release = release,
     .transfer = entry<transfer>,
-    .group = find_group<dense, SparseOps<Executor, spmv>::table,
-                        FrontOps<maker_of<Cholesky>, pivoted_maker, NoScope>::table>};
+    .group = find_group<DenseOps<NoScope>::table, SparseOps<Executor, spmv>::table,
+                        FrontOps<Cholesky, NoScope>::table>};
 
 }  // namespace
 }  // namespace carya::backend::cpu

@@ -42,6 +42,15 @@ class Team {
     });
   }
 
+  /// The same, where each rank has one run of the items, whose memory is then adjacent.
+  template <class Work>
+  void for_runs(Index count, const Work& work) const {
+    if (size_ == 1) return for_each(count, work);
+    run([&](int rank) {
+      for (Index item = count * rank / size_; item < count * (rank + 1) / size_; ++item) work(item);
+    });
+  }
+
  private:
   void run_shared(const std::function<void(int)>& work) const;
 

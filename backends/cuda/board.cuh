@@ -20,7 +20,7 @@ struct Posting {
 class Board {
  public:
   /// `remaining` starts as zeros.
-  __host__ __device__ Board(Posting* postings, int* remaining)
+  __device__ Board(Posting* postings, int* remaining)
       : postings_(postings), remaining_(remaining) {}
 
   template <class Job>

@@ -46,6 +46,8 @@ struct ScatterRow {
 template <class T>
 class Cholesky final : public carya_factors {
   static_assert(geometry<T>.tiers.back().rows <= small_slots * warp_size);
+  /// Right-hand sides that share a reading of the factor.
+  static constexpr int group_width = 4;
 
  public:
   static Index bytes(carya_queue* /*queue*/, const Tree& tree, carya_method /*method*/) {
@@ -87,16 +89,16 @@ class Cholesky final : public carya_factors {
   }
 
   void forward(carya_mode /*mode*/, const carya_block& x) override {
-    for_sweeps(x, [&](const SolveSweep<T>& sweep) {
-      run(sweep, forward_small<T>, small_leaves_, warp_size);
-      run(sweep, solve_tiles<T, true>, forward_tasks_, solve_warps * warp_size);
+    for_sweeps(x, [&]<int Width>(const SolveSweep<T, Width>& sweep) {
+      run_small(sweep, forward_small<T, Width>, small_leaves_);
+      run_tiles<true>(sweep, forward_tasks_);
     });
   }
 
   void backward(carya_mode /*mode*/, const carya_block& x) override {
-    for_sweeps(x, [&](const SolveSweep<T>& sweep) {
-      run(sweep, solve_tiles<T, false>, backward_tasks_, solve_warps * warp_size);
-      run(sweep, backward_small<T>, small_downward_, warp_size);
+    for_sweeps(x, [&]<int Width>(const SolveSweep<T, Width>& sweep) {
+      run_tiles<false>(sweep, backward_tasks_);
+      run_small(sweep, backward_small<T, Width>, small_downward_);
     });
   }
 
@@ -131,8 +133,6 @@ class Cholesky final : public carya_factors {
         forward_tasks_(plan.forward_tasks, stream),
         backward_tasks_(plan.backward_tasks, stream) {
     for (int t = 0; t < small_tiers; ++t) starts_[t] = {plan.starts[t], stream};
-    check(cudaFuncSetAttribute(factor_tiles<T>, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               TileFactor<T>::shared_bytes));
   }
 
   [[nodiscard]] Index factor_counters() const { return Index{1} + tree_.fronts + tile_rows_; }
@@ -142,26 +142,41 @@ class Cholesky final : public carya_factors {
             pieces_.data(), factor_.data(), inverse_root_.data()};
   }
 
-  /// Takes as many right-hand sides at once as 32-bit tickets can number.
+  /// Fewer than two groups would gain less than they add to the chain of fronts.
   template <class Run>
   void for_sweeps(const carya_block& x, const Run& run_sweep) {
+    x.columns < 2 * group_width ? in_groups<1>(x, run_sweep) : in_groups<group_width>(x, run_sweep);
+  }
+
+  /// Takes as many groups at once as 32-bit tickets can number.
+  template <int Width, class Run>
+  void in_groups(const carya_block& x, const Run& run_sweep) {
     const Index most = INT_MAX / (Index{tree_.fronts} + tile_rows_);
     for (Index first = 0; first < x.columns; first += most) {
-      const Index count = std::min(most, x.columns - first);
-      const Index per_kind = tree_.fronts * count;
+      const auto columns = static_cast<int>(std::min(most, x.columns - first));
+      const int count = ceil_div(columns, Width);
+      const Index per_kind = Index{tree_.fronts} * count;
       int* const counters = counters_.cleared(2 + 2 * per_kind, queue_->stream);
-      run_sweep(SolveSweep<T>{device_tree(), &Block<T>(x)(0, first), x.column_stride,
-                              static_cast<int>(count),
-                              arena_.reserve(tree_.update_start[tree_.fronts] * count), counters,
-                              counters + 2, counters + 2 + per_kind});
+      T* const updates = arena_.reserve(tree_.update_start[tree_.fronts] * count * Width);
+      run_sweep(SolveSweep<T, Width>{device_tree(), &Block<T>(x)(0, first), x.column_stride,
+                                     columns, count, reinterpret_cast<Several<T, Width>*>(updates),
+                                     counters, counters + 2, counters + 2 + per_kind});
     }
   }
 
-  template <class Item>
-  void run(const SolveSweep<T>& sweep, void (*kernel)(SolveSweep<T>, const Item*),
-           const WorkList<Item>& list, unsigned threads) const {
-    launch(*queue_, {blocks_for(list.size * sweep.count), threads}, kernel, sweep,
+  template <class Sweep>
+  void run_small(const Sweep& sweep, void (*kernel)(Sweep, const int*),
+                 const WorkList<int>& list) const {
+    launch(*queue_, {blocks_for(list.size * sweep.count), warp_size}, kernel, sweep,
            list.items.data());
+  }
+
+  template <bool Forward, int Width>
+  void run_tiles(const SolveSweep<T, Width>& sweep, const WorkList<Task>& list) const {
+    launch(*queue_,
+           {blocks_for(list.size * sweep.count), solve_warps * warp_size,
+            sizeof(typename TileSolve<T, Width>::Shared)},
+           solve_tiles<T, Width, Forward>, sweep, list.items.data());
   }
 
   carya_queue* queue_;
@@ -191,6 +206,6 @@ class Cholesky final : public carya_factors {
 
 }  // namespace
 
-const carya_front_ops front_ops = FrontOps<maker_of<Cholesky>, pivoted_maker, DeviceScope>::table;
+const carya_front_ops front_ops = FrontOps<Cholesky, DeviceScope>::table;
 
 }  // namespace carya::backend::cuda

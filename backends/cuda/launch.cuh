@@ -22,6 +22,11 @@ template <class... Parameters, class... Arguments>
 void launch(const carya_queue& queue, const Shape& shape, void (*kernel)(Parameters...),
             const Arguments&... arguments) {
   if (shape.blocks.x == 0 || shape.blocks.y == 0) return;
+  constexpr std::size_t unasked_shared_bytes = 46 << 10;  // 48 KiB, less what kernels declare.
+  if (shape.shared_bytes > unasked_shared_bytes) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               queue.most_shared_bytes));
+  }
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -36,13 +41,20 @@ inline unsigned blocks_for(Index items, Index per_block = 1) {
   return static_cast<unsigned>(ceil_div(items, per_block));
 }
 
-/// Waits for the kernel before this one, and lets the next one start and wait in turn. This hides
-/// most of the gap between launches.
+/// Lets the next kernel start, and wait for this one on the device.
+__device__ inline void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+/// Waits for the kernel before this one, and admits the next. This hides most of the gap between
+/// launches.
 __device__ inline void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
 #endif
+  admit_next_kernel();
 }
 
 /// The compiler would work out all that follows from threadIdx once, ahead of a kernel's outer
@@ -68,13 +80,47 @@ __device__ inline void prefetch(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
 }
 
+/// The same for a run of memory, on cards that can start a kernel early enough to gain by it.
+__device__ inline void prefetch_early([[maybe_unused]] const void* first,
+                                      [[maybe_unused]] unsigned bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(
+                   (__cvta_generic_to_global(first) + 15) / 16 * 16),
+               "r"(bytes - 16));
+#endif
+}
+
+/// Says that the 128 aligned bytes will be written before they are read again.
+__device__ inline void discard_line([[maybe_unused]] const void* address) {
+#if __CUDA_ARCH__ >= 800
+  asm volatile("discard.global.L2 [%0], 128;" ::"l"(__cvta_generic_to_global(address)) : "memory");
+#endif
+}
+
+/// Applies a shuffle of numbers to any value.
+template <class T, class Shuffle>
+__device__ T shuffle_words(T value, const Shuffle& shuffle_word) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return shuffle_word(value);
+  } else {
+    int words[sizeof(T) / sizeof(int)];
+    memcpy(words, &value, sizeof value);
+#pragma unroll
+    for (int& word : words) word = shuffle_word(word);
+    memcpy(&value, words, sizeof value);
+    return value;
+  }
+}
+
 template <class T>
 __device__ T shuffle(T value, int lane) {
-  if constexpr (is_complex<T>) {
-    return {shuffle(value.re, lane), shuffle(value.im, lane)};
-  } else {
-    return __shfl_sync(whole_warp, value, lane);
-  }
+  return shuffle_words(value, [=](auto word) { return __shfl_sync(whole_warp, word, lane); });
+}
+
+/// The value of the lane whose number differs by those bits.
+template <class T>
+__device__ T shuffle_across(T value, int bits) {
+  return shuffle_words(value, [=](auto word) { return __shfl_xor_sync(whole_warp, word, bits); });
 }
 
 /// The sum over each run of `Lanes` lanes, in all of them.
@@ -82,21 +128,21 @@ template <int Lanes = warp_size, class T>
 __device__ T lane_sum(T value) {
 #pragma unroll
   for (int distance = Lanes / 2; distance > 0; distance /= 2)
-    value += shuffle(value, lane_index() ^ distance);
+    value += shuffle_across(value, distance);
   return value;
 }
 
 /// Sums each of `Count` values over the warp at once, halving the values with each exchange. Lane l
 /// gets the sum of values[l / (32 / Count)].
 template <int Count, class T>
-__device__ T transposed_sum(T (&values)[Count]) {
+__device__ T transposed_sum(T (&values)[Count], int lane = lane_index()) {
 #pragma unroll
   for (int half = Count / 2, distance = warp_size / 2; half > 0; half /= 2, distance /= 2) {
-    const bool upper = (lane_index() & distance) != 0;
+    const bool upper = (lane & distance) != 0;
 #pragma unroll
     for (int c = 0; c < half; ++c) {
       const T kept = upper ? values[c + half] : values[c];
-      values[c] = kept + shuffle(upper ? values[c] : values[c + half], lane_index() ^ distance);
+      values[c] = kept + shuffle_across(upper ? values[c] : values[c + half], distance);
     }
   }
   return lane_sum<warp_size / Count>(values[0]);

@@ -35,7 +35,7 @@ __device__ void subtract_row_sums(const Product<T>& p) {
 #pragma unroll
       for (int c = 0; c < Group; ++c) {
         for (int distance = height; distance < warp_size; distance *= 2)
-          sums[c] += shuffle(sums[c], lane_index() ^ distance);
+          sums[c] += shuffle_across(sums[c], distance);
         if (part == 0 && i < p.rows && k + c < p.count) p.by_row[offset[c] + i] -= sums[c];
       }
     }

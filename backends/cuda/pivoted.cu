@@ -1,16 +1,14 @@
-// LU, LDLT and QR on a GPU.
+// LU, LDLT and QR on a GPU. This is compiled once for each CARYA_SCALAR, because each takes long.
 #include "common/fronts/pivoted.hpp"
-#include "cuda/groups.hpp"
 #include "cuda/walker.cuh"
 
-namespace carya::backend::cuda {
-namespace {
+namespace carya::backend {
 
 template <class T>
-using Factors = Pivoted<Walker<T>, T>;
+Maker pivoted_maker() {
+  return maker_of<Pivoted<cuda::Walker<T>, T>>();
+}
 
-}  // namespace
+template Maker pivoted_maker<CARYA_SCALAR>();
 
-Maker pivoted_maker(carya_scalar type) { return maker_of<Factors>(type); }
-
-}  // namespace carya::backend::cuda
+}  // namespace carya::backend

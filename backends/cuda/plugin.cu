@@ -1,11 +1,15 @@
 // The CUDA backend's entry point, its devices, and their memory.
 #include <carya/backend.h>
 
+#include <algorithm>
 #include <climits>
 #include <memory>
+#include <optional>
 
+#include "common/dense.hpp"
 #include "cuda/groups.hpp"
 #include "cuda/queue.hpp"
+#include "cuda/requirements.hpp"
 
 namespace carya::backend::cuda {
 namespace {
@@ -13,13 +17,33 @@ namespace {
 /// Stands for all kernels: they are compiled for the same architectures.
 __global__ void probe() {}
 
+constexpr int least_capability = std::min({__CUDA_ARCH_LIST__}) / 10;
+
+int attribute(cudaDeviceAttr which, int device) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device));
+  return value;
+}
+
+int capability_of(int device) {
+  return 10 * attribute(cudaDevAttrComputeCapabilityMajor, device) +
+         attribute(cudaDevAttrComputeCapabilityMinor, device);
+}
+
 void count_devices(std::int32_t* count) {
   const cudaError_t status = cudaGetDeviceCount(count);
   if (status == cudaErrorInsufficientDriver) {
-    throw Failure(CARYA_FAILED, "there is no NVIDIA driver for CUDA " +
-                                    std::to_string(CUDART_VERSION / 1000) + " or later");
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    throw Failure(CARYA_FAILED, old_driver_message(driver, CUDART_VERSION / 1000 * 1000));
   }
   check(status);
+  std::string reason;
+  for (int device = 0; device < *count; ++device) {
+    reason = old_card_message(capability_of(device), least_capability);
+    if (reason.empty()) return;
+  }
+  throw Failure(CARYA_FAILED, reason);
 }
 
 void describe(std::int32_t device, carya_device_info* info) {
@@ -29,43 +53,78 @@ void describe(std::int32_t device, carya_device_info* info) {
   std::snprintf(info->features, sizeof info->features, "compute capability %d.%d", properties.major,
                 properties.minor);
   info->memory = static_cast<Index>(properties.totalGlobalMem);
-  int kilohertz = 0;
-  int slowdown = 1;
-  check(cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, device));
-  check(cudaDeviceGetAttribute(&slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, device));
-  const int lanes =
-      properties.major * 10 + properties.minor > 80 ? 128 : 64;  // In a multiprocessor.
-  info->single_flops = 2e3 * kilohertz * lanes * properties.multiProcessorCount;
-  info->double_flops = info->single_flops / slowdown;
+  const int lanes = capability_of(device) > 80 ? 128 : 64;  // In a multiprocessor.
+  info->single_flops =
+      2e3 * attribute(cudaDevAttrClockRate, device) * lanes * properties.multiProcessorCount;
+  info->double_flops =
+      info->single_flops / attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, device);
   info->is_host = 0;
 }
 
-void open(std::int32_t device, carya_queue** result) {
-  const DeviceScope scope(device);
-  check(cudaSetDevice(device));
+/// The version of the PTX that the kernels came from. Throws if the card cannot run them.
+int loaded_version(int device) {
+  const int capability = capability_of(device);
+  if (capability < least_capability)
+    throw Failure(CARYA_FAILED, old_card_message(capability, least_capability));
   cudaFuncAttributes code{};
-  check(cudaFuncGetAttributes(&code, probe));
-  auto queue = std::make_unique<carya_queue>();
-  queue->device = device;
-  queue->overlaps_launches = code.ptxVersion >= 90;
-  // An ordinary stream keeps order with the default stream, where the caller's own data is made.
-  check(cudaStreamCreate(&queue->stream));
-  *result = queue.release();
+  const cudaError_t status = cudaFuncGetAttributes(&code, probe);
+  if (status == cudaErrorUnsupportedPtxVersion) {
+    int driver = 0;
+    cudaDriverGetVersion(&driver);
+    throw Failure(CARYA_FAILED, old_driver_message(driver, CUDART_VERSION));
+  }
+  if (status == cudaErrorNoKernelImageForDevice)
+    throw Failure(CARYA_FAILED, missing_code_message(capability));
+  check(status);
+  return code.ptxVersion;
 }
 
 void close(carya_queue* queue) {
   const DeviceScope scope(queue);
-  cudaStreamSynchronize(queue->stream);
-  cudaStreamDestroy(queue->stream);
+  if (!queue->is_capturing()) cudaStreamSynchronize(queue->stream);
+  if (queue->owns_stream) cudaStreamDestroy(queue->stream);
   delete queue;
 }
 
+carya_queue* make_queue(int device, std::optional<cudaStream_t> stream) {
+  const DeviceScope scope(device);
+  check(cudaSetDevice(device));
+  const int version = loaded_version(device);
+  std::unique_ptr<carya_queue, void (*)(carya_queue*)> queue(new carya_queue, close);
+  queue->device = device;
+  queue->processors = attribute(cudaDevAttrMultiProcessorCount, device);
+  queue->most_shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device) - 1024;
+  queue->overlaps_launches = version >= 90;
+  if (stream) {
+    queue->stream = *stream;
+  } else {
+    // An ordinary stream keeps order with the default stream, where the caller's own data is made.
+    check(cudaStreamCreate(&queue->stream));
+    queue->owns_stream = true;
+  }
+  queue->refuse_capture();
+  queue->arrivals.cleared(1, queue->stream);
+  return queue.release();
+}
+
+void open(std::int32_t device, carya_queue** queue) { *queue = make_queue(device, {}); }
+
+void adopt(std::int32_t device, void* stream, carya_queue** queue) {
+  *queue = make_queue(device, static_cast<cudaStream_t>(stream));
+}
+
+void stream_of(carya_queue* queue, void** stream) { *stream = queue->stream; }
+
 void threads(carya_queue* /*queue*/, std::int32_t* threads) { *threads = 1; }
 
-void synchronize(carya_queue* queue) { check(cudaStreamSynchronize(queue->stream)); }
+void synchronize(carya_queue* queue) {
+  const DeviceScope scope(queue);
+  queue->wait();
+}
 
 void allocate_on(carya_queue* queue, Index bytes, void** memory) {
   const DeviceScope scope(queue);
+  queue->refuse_capture();
   *memory = allocate(bytes);
 }
 
@@ -77,6 +136,7 @@ void release(carya_queue* queue, void* memory) {
 
 void transfer(carya_queue* queue, const carya_transfer* t) {
   const DeviceScope scope(queue);
+  queue->refuse_capture();
   const bool is_packed = t->to_pitch == t->bytes && t->from_pitch == t->bytes;
   if (!is_packed && t->to_pitch <= INT_MAX && t->from_pitch <= INT_MAX) {
     check(cudaMemcpy2DAsync(t->to, t->to_pitch, t->from, t->from_pitch, t->bytes, t->runs,
@@ -92,18 +152,21 @@ void transfer(carya_queue* queue, const carya_transfer* t) {
   synchronize(queue);
 }
 
-constexpr carya_backend table{.abi = CARYA_BACKEND_ABI,
-                              .last_error = last_error,
-                              .count_devices = entry<count_devices>,
-                              .describe = entry<describe>,
-                              .open = entry<open>,
-                              .close = close,
-                              .threads = entry<threads>,
-                              .synchronize = entry<synchronize>,
-                              .allocate = entry<allocate_on>,
-                              .release = release,
-                              .transfer = entry<transfer>,
-                              .group = find_group<dense_ops, sparse_ops, front_ops>};
+constexpr carya_stream_ops stream_ops{entry<adopt>, entry<stream_of>};
+
+constexpr carya_backend table{
+    .abi = CARYA_BACKEND_ABI,
+    .last_error = last_error,
+    .count_devices = entry<count_devices>,
+    .describe = entry<describe>,
+    .open = entry<open>,
+    .close = close,
+    .threads = entry<threads>,
+    .synchronize = entry<synchronize>,
+    .allocate = entry<allocate_on>,
+    .release = release,
+    .transfer = entry<transfer>,
+    .group = find_group<DenseOps<DeviceScope>::table, sparse_ops, front_ops, &stream_ops>};
 
 }  // namespace
 }  // namespace carya::backend::cuda

@@ -9,16 +9,41 @@
 struct carya_queue {  // NOLINT(readability-identifier-naming): the C interface names it.
   int device = 0;
   cudaStream_t stream = nullptr;
+  int processors = 0;
+  int most_shared_bytes =
+      0;  ///< That a launch may ask for, beside a kilobyte that kernels declare.
   /// Whether a kernel may start before the one before it ends, and wait for it on the device.
   bool overlaps_launches = false;
-  carya::backend::cuda::Buffer<std::byte> workspace;
+  bool owns_stream = false;
+  /// A counter that each kernel finds at 0, and leaves so.
+  carya::backend::cuda::Buffer<int> arrivals;
   std::vector<double> fetched;
 
-  /// Room that lasts until the next call of this function.
+  /// Room that lasts until the next call of this function. What a graph has captured lasts as long
+  /// as the queue.
   template <class T>
   T* scratch(carya::backend::Index size) {
-    return reinterpret_cast<T*>(workspace.reserve(size * carya::backend::Index{sizeof(T)}));
+    return static_cast<T*>(scratch_bytes(size * carya::backend::Index{sizeof(T)}));
   }
+
+  /// Host memory that a kernel can write one result to.
+  void* mailbox();
+  void wait() const;
+  [[nodiscard]] bool is_capturing() const;
+  /// Throws if the stream is being captured, and so leaves the capture whole.
+  void refuse_capture() const;
+
+ private:
+  struct FreeHost {
+    void operator()(void* memory) const { cudaFreeHost(memory); }
+  };
+
+  void* scratch_bytes(carya::backend::Index bytes);
+
+  carya::backend::cuda::Buffer<std::byte> workspace_;
+  bool is_workspace_in_graph_ = false;
+  std::vector<carya::backend::cuda::Buffer<std::byte>> in_graphs_;
+  std::unique_ptr<void, FreeHost> mailbox_;
 };
 
 namespace carya::backend::cuda {
@@ -42,12 +67,18 @@ class DeviceScope {
   int callers_;
 };
 
-/// A block of the caller's. A misaligned access would end the whole CUDA context.
+/// For memory of the caller's. A misaligned access would end the whole CUDA context.
+template <class T>
+void require_aligned(const void* address) {
+  constexpr std::size_t alignment = lesser<std::size_t>(sizeof(T), 16);
+  if (reinterpret_cast<std::uintptr_t>(address) % alignment == 0) return;
+  throw Failure(CARYA_UNSUPPORTED, "an operand's address is not a multiple of " +
+                                       std::to_string(alignment) + " bytes");
+}
+
 template <class T>
 Block<T> checked_block(const carya_block& block) {
-  if (reinterpret_cast<std::uintptr_t>(block.data) % alignof(T) != 0) {
-    throw Failure(CARYA_UNSUPPORTED, "an operand's address is not a multiple of its scalar's size");
-  }
+  require_aligned<T>(block.data);
   return Block<T>(block);
 }
 

@@ -13,7 +13,7 @@ __device__ inline unsigned warp_max(unsigned value) {
   return __reduce_max_sync(whole_warp, value);
 #else
   for (int distance = warp_size / 2; distance > 0; distance /= 2)
-    value = max(value, shuffle(value, lane_index() ^ distance));
+    value = max(value, shuffle_across(value, distance));
   return value;
 #endif
 }

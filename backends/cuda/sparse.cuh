@@ -33,7 +33,7 @@ __global__ void maxima_kernel(Index rows, Index columns, double* into, Measure m
     for (int k = 0; k < Result::size; ++k) {
       double value = most.value[k];
       for (int distance = warp_size / 2; distance > 0; distance /= 2) {
-        value = fmax(value, shuffle(value, lane_index() ^ distance));
+        value = fmax(value, shuffle_across(value, distance));
       }
       if (lane_index() == 0 && value > 0) {
         atomicMax(reinterpret_cast<long long*>(into + j * Result::size + k),
@@ -65,6 +65,7 @@ class Executor {
   }
 
   double* scratch(Index count) {
+    queue_.refuse_capture();
     scratch_ = queue_.scratch<double>(count);
     check(cudaMemsetAsync(scratch_, 0, count * sizeof(double), queue_.stream));
     return scratch_;
@@ -72,7 +73,8 @@ class Executor {
 
   template <class Measure>
   void maxima(Index rows, Index columns, double* into, const Measure& measure) const {
-    constexpr unsigned most_blocks = 512;  // Fills the device, and keeps the atomics few.
+    // These fill the device, and keep the atomics few.
+    const unsigned most_blocks = std::min(512U, blocks_for(2048, std::max<Index>(columns, 1)));
     launch(queue_,
            entrywise_shape(std::min(blocks_for(rows, entrywise_threads), most_blocks), columns),
            maxima_kernel<Measure>, rows, columns, into, measure);

@@ -10,20 +10,21 @@ namespace carya::backend::cuda {
 template <int Slots, class T, class Coefficient, class Scale>
 __device__ void substitute(T (&t)[Slots], int rows, int steps, const Coefficient& coefficient,
                            const Scale& scale) {
-  constexpr int batch = sizeof(T) > 8 ? 4 : 8;  // Steps whose loads are under way together.
+  using Entry = std::remove_cvref_t<decltype(coefficient(0, 0))>;
+  constexpr int batch = sizeof(Entry) > 8 ? 4 : 8;  // Steps whose loads are under way together.
 #pragma unroll
   for (int s = 0; s < Slots; ++s) {
     const int own = s * warp_size + lane_index();
-    const Real<T> own_scale = own < steps ? scale(own) : 1;
+    const Real<Entry> own_scale = own < steps ? scale(own) : 1;
     for (int first = s * warp_size; first < min(steps, (s + 1) * warp_size); first += batch) {
-      T l[batch][Slots];
+      Entry l[batch][Slots];
 #pragma unroll
       for (int c = 0; c < batch; ++c) {
 #pragma unroll
         for (int r = s; r < Slots; ++r) {
           const int i = r * warp_size + lane_index();
           l[c][r] =
-              first + c < steps && i > first + c && i < rows ? coefficient(i, first + c) : T{};
+              first + c < steps && i > first + c && i < rows ? coefficient(i, first + c) : Entry{};
         }
       }
 #pragma unroll

@@ -12,19 +12,42 @@
 
 namespace carya::backend::cuda {
 
+/// Each row of the grid walks by itself, with `width` of a solve's right-hand sides.
 template <class T>
 struct Walk {
-  Board board;
   /// Going up, the tier's fronts without a child in it; going down, all by depth.
   const int* list;
   int listed;
   int fronts;  ///< In the tier.
-  int* ticket;
-  int* finished;
-  int* counts;  ///< Going up, each front's finished children; going down, whether it is finished.
+  int tier;
+  int width;
   const Step* steps;
   T* arena;
+  Posting* postings;
+  int* remaining;
+  int* counters;
+  Index stride;  ///< From one row's counters to the next's.
+
+  __device__ Board board() const {
+    return {postings + blockIdx.y * gridDim.x, remaining + blockIdx.y * gridDim.x};
+  }
+  __device__ int& ticket() const { return counters[blockIdx.y * stride + tier]; }
+  __device__ int& finished() const { return counters[blockIdx.y * stride + tiers]; }
+  /// Going up, a front's finished children; going down, whether it is finished.
+  __device__ int& count(int f) const { return counters[blockIdx.y * stride + tiers + 1 + f]; }
 };
+
+template <class T, class Sweep>
+constexpr bool is_factoring = std::is_base_of_v<Factoring<T>, Sweep>;
+
+template <class T, class Sweep, class Share>
+__device__ void visit(const Sweep& sweep, const Walk<T>& walk, Share share, int f, T* slot) {
+  if constexpr (is_factoring<T, Sweep>) {
+    sweep(share, f, slot);
+  } else {
+    Sweep{sweep.columns(static_cast<int>(blockIdx.y) * walk.width, walk.width)}(share, f, slot);
+  }
+}
 
 /// Going up, the block that finishes a front's last child goes on with that front. Going down, a
 /// front waits for its parent, which has an earlier ticket. Idle blocks help, if `Helps`.
@@ -32,31 +55,30 @@ template <bool Up, bool Helps, int Threads, int Blocks, class T, class Sweep>
 __global__ void __launch_bounds__(Threads, Blocks)
     walk_kernel(const __grid_constant__ Sweep sweep, const __grid_constant__ Walk<T> walk) {
   follow_previous_kernel();
-  for (int ticket = take_ticket(*walk.ticket); ticket < walk.listed;
-       ticket = take_ticket(*walk.ticket)) {
+  for (int ticket = take_ticket(walk.ticket()); ticket < walk.listed;
+       ticket = take_ticket(walk.ticket())) {
     for (int f = walk.list[ticket]; f >= 0;) {
       const Step step = walk.steps[f];
       if (!Up && step.parent >= 0) {
-        if constexpr (Helps) walk.board.help_until(walk.counts[step.parent], 1);
-        on_first_thread([&] { return wait_for(walk.counts[step.parent], 1); });
+        if constexpr (Helps) walk.board().help_until(walk.count(step.parent), 1);
+        on_first_thread([&] { return wait_for(walk.count(step.parent), 1); });
       }
       if constexpr (Helps) {
-        sweep(walk.board, f, walk.arena + step.slot);
+        visit(sweep, walk, walk.board(), f, walk.arena + step.slot);
       } else {
-        Alone alone;
-        sweep(alone, f, walk.arena + step.slot);
+        visit(sweep, walk, Alone{}, f, walk.arena + step.slot);
       }
       f = on_first_thread([&] {
-        if (Helps) atomicAdd(walk.finished, 1);
-        if (!Up) arrive(walk.counts[f]);
+        if (Helps) atomicAdd(&walk.finished(), 1);
+        if (!Up) arrive(walk.count(f));
         if (!Up || step.siblings == 0) return -1;
-        return step.siblings == 1 || arrive(walk.counts[step.parent]) == step.siblings ? step.parent
-                                                                                       : -1;
+        return step.siblings == 1 || arrive(walk.count(step.parent)) == step.siblings ? step.parent
+                                                                                      : -1;
       });
     }
   }
   // Every front now has a running block, or will be climbed to by one.
-  if constexpr (Helps) walk.board.help_until(*walk.finished, walk.fronts);
+  if constexpr (Helps) walk.board().help_until(walk.finished(), walk.fronts);
 }
 
 /// The Walker of common/fronts/pivoted.hpp.
@@ -70,13 +92,10 @@ class Walker {
 
   Walker(carya_queue* queue, const Tree& tree, std::span<const Index> slot_size)
       : queue_(queue), fronts_(tree.fronts) {
-    check(cudaDeviceGetAttribute(&processors_, cudaDevAttrMultiProcessorCount, queue->device));
-    check(cudaDeviceGetAttribute(&most_shared_bytes_, cudaDevAttrMaxSharedMemoryPerBlockOptin,
-                                 queue->device));
     const WalkPlan plan(tree, slot_size, tier_variables(tree));
     arena_.reserve(plan.arena_size);
     postings_.reserve(most_helpers());
-    counters_.reserve(counter_count());
+    counters_.reserve(most_helpers() + counter_stride());
     steps_ = {plan.steps, queue->stream};
     lists_ = {plan.lists, queue->stream};
     helpers_ = plan.helpers;
@@ -92,13 +111,13 @@ class Walker {
 
   template <class Sweep>
   void upward(const Sweep& sweep) {
-    counters_.cleared(counter_count(), queue_->stream);
+    clear_counters(sweep);
     for (int t = 0; t < tiers; ++t) run<true>(t, sweep);
   }
 
   template <class Sweep>
   void downward(const Sweep& sweep) {
-    counters_.cleared(counter_count(), queue_->stream);
+    clear_counters(sweep);
     for (int t = tiers - 1; t >= 0; --t) run<false>(t, sweep);
   }
 
@@ -131,26 +150,49 @@ class Walker {
     return variables;
   }
 
-  [[nodiscard]] int most_helpers() const { return processors_ * resident_threads / square_threads; }
-  [[nodiscard]] Index counter_count() const { return Index{1} + tiers + most_helpers() + fronts_; }
+  [[nodiscard]] int most_helpers() const {
+    return queue_->processors * resident_threads / square_threads;
+  }
+  [[nodiscard]] Index counter_stride() const { return Index{1} + tiers + fronts_; }
+
+  /// The right-hand sides of one walk, and how many walks there are. Near the root there are few
+  /// fronts, so more walks keep the device busy. No tier has more than the one above it, whose
+  /// counters it reads.
+  template <class Sweep>
+  [[nodiscard]] Pair<int> walks(int tier, const Sweep& sweep) const {
+    if constexpr (is_factoring<T, Sweep>) {
+      return {1, 1};
+    } else {
+      const int most_walks = std::min(tier == tiers - 1 ? 16 : 4, queue_->processors);
+      const int width = round_up(ceil_div(sweep.count, most_walks), tier == tiers - 1 ? 1 : 4);
+      return {width, ceil_div(sweep.count, width)};
+    }
+  }
+
+  template <class Sweep>
+  void clear_counters(const Sweep& sweep) {
+    counters_.cleared(most_helpers() + walks(tiers - 1, sweep).second * counter_stride(),
+                      queue_->stream);
+  }
 
   template <bool Up, class Sweep>
   void run(int t, const Sweep& sweep) const {
     const Range list = Up ? starts_[t] : by_depth_[t];
     if (list.size == 0) return;
-    int* const remaining = counters_.data() + 1 + tiers;
-    const Walk<T> walk{Board(postings_.data(), remaining),
-                       lists_.data() + list.first,
+    const auto [width, rows] = walks(t, sweep);
+    const Walk<T> walk{lists_.data() + list.first,
                        list.size,
                        by_depth_[t].size,
-                       counters_.data() + t,
-                       counters_.data() + tiers,
-                       remaining + most_helpers(),
+                       t,
+                       width,
                        steps_.data(),
-                       arena_.data()};
+                       arena_.data(),
+                       postings_.data(),
+                       counters_.data(),
+                       counters_.data() + most_helpers(),
+                       counter_stride()};
     // Solves need fewer registers and less near memory, so twice as many small blocks fit.
-    constexpr bool is_factoring = std::is_base_of_v<Factoring<T>, Sweep>;
-    constexpr int crowding = is_factoring ? 1 : 2;
+    constexpr int crowding = is_factoring<T, Sweep> ? 1 : 2;
     const bool helps = t == tiers - 1;
     const auto kernel = helps ? walk_kernel<Up, true, resident_threads, 1, T, Sweep>
                               : walk_kernel<Up, false, resident_threads, crowding, T, Sweep>;
@@ -158,24 +200,20 @@ class Walker {
     const int threads = !helps                     ? threads_of(t)
                         : sweep.method == CARYA_QR ? resident_threads
                                                    : square_threads;
-    const int filling = processors_ * resident_threads / threads;
-    const int shared =
-        std::min(threads * (is_factoring ? near_bytes_per_thread : 64), most_shared_bytes_ - 1024);
-    if (is_factoring)
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 most_shared_bytes_ - 1024));
-    launch(*queue_,
-           {blocks_for(helps ? std::min<Index>(list.size + helpers_, filling)
-                             : std::min(list.size, crowding * filling)),
-            blocks_for(threads), static_cast<std::size_t>(shared), true},
-           kernel, sweep, walk);
+    const int filling = queue_->processors * resident_threads / threads / rows;
+    const int shared = std::min(threads * (is_factoring<T, Sweep> ? near_bytes_per_thread : 64),
+                                queue_->most_shared_bytes);
+    const unsigned blocks = blocks_for(helps ? std::min<Index>(list.size + helpers_, filling)
+                                             : std::min(list.size, crowding * filling));
+    launch(
+        *queue_,
+        {{blocks, blocks_for(rows)}, blocks_for(threads), static_cast<std::size_t>(shared), true},
+        kernel, sweep, walk);
   }
 
   carya_queue* queue_;
   int fronts_;
   Index helpers_ = 0;
-  int processors_ = 0;
-  int most_shared_bytes_ = 0;
   Buffer<T> arena_;
   Buffer<Step> steps_;
   Buffer<int> lists_;

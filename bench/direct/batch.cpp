@@ -25,7 +25,7 @@ void run(const Device& device, const std::string& name, Index size) {
   const Matrix<double> x(device, n, size);
   const auto checked_ms = [&](const auto& work) {
     x.upload(std::vector(n * size, 0.0));
-    const double time = median_seconds([&] { work(), device.synchronize(); }, 3, 0.3);
+    const double time = measure::median_seconds([&] { work(), device.synchronize(); }, 3, 0.3);
     for (Index k = 0; k < size; ++k) {
       const double error =
           conformance::backward_error(member(k), x.column(k).download(), std::vector(n, 1.0));

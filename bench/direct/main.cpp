@@ -86,17 +86,17 @@ void set_alarm(double ms) {
   setitimer(ITIMER_REAL, &timer, nullptr);
 }
 
-nlohmann::ordered_json measure(Contender* contender, const Settings& settings) {
+nlohmann::ordered_json time_phases(Contender* contender, const Settings& settings) {
   const auto factor = [&] { contender->factor(); };
   const auto solve = [&] { contender->solve(); };
   const auto repeated = [&](const auto& phase) {
-    return contender->is_one_call() ? 0 : median_seconds(phase, 3, 0.015);
+    return contender->is_one_call() ? 0 : measure::median_seconds(phase, 3, 0.015);
   };
   const double held = settings.measures_memory ? restart_peak() : 0;
   set_alarm(settings.give_up_ms);
-  const double analyse_time = seconds([&] { contender->analyse(); });
-  const double factor_time = seconds(factor);
-  const double first_time = analyse_time + factor_time + seconds(solve);
+  const double analyse_time = measure::seconds([&] { contender->analyse(); });
+  const double factor_time = measure::seconds(factor);
+  const double first_time = analyse_time + factor_time + measure::seconds(solve);
   set_alarm(0);
   const double refactor_time = repeated(factor);
   const double solve_time = repeated(solve);
@@ -126,7 +126,7 @@ nlohmann::ordered_json run(const Device& device, const std::string& name,
       problem_of<T>(workload.a, settings.by_qr ? Method::qr : workload.method, settings.rhs);
   const auto contender = make_contender(device, problem, settings.variant);
   if (!contender) return nullptr;
-  nlohmann::ordered_json line = measure(contender.get(), settings);
+  nlohmann::ordered_json line = time_phases(contender.get(), settings);
   const conformance::Errors errors = conformance::errors_of(
       converted<T>(workload.a, false), items_of<T>(contender->solution()), items_of<T>(problem.b));
   line["error"] =

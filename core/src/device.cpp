@@ -7,12 +7,14 @@
 namespace carya {
 namespace detail {
 
-Queue::Queue(FoundDevice device)
+Queue::Queue(FoundDevice device, std::optional<void*> stream)
     : device_(std::move(device)),
       dense_(static_cast<const carya_dense_ops*>(backend().group(CARYA_GROUP_DENSE))),
       sparse_(static_cast<const carya_sparse_ops*>(backend().group(CARYA_GROUP_SPARSE))),
-      fronts_(static_cast<const carya_front_ops*>(backend().group(CARYA_GROUP_FRONTS))) {
-  const carya_status status = backend().open(device_.number, &handle_);
+      fronts_(static_cast<const carya_front_ops*>(backend().group(CARYA_GROUP_FRONTS))),
+      streams_(static_cast<const carya_stream_ops*>(backend().group(CARYA_GROUP_STREAMS))) {
+  const carya_status status = stream ? streams().adopt(device_.number, *stream, &handle_)
+                                     : backend().open(device_.number, &handle_);
   if (status != CARYA_OK) raise(status);
   *device_.is_started = true;
 }
@@ -21,7 +23,7 @@ Queue::~Queue() { backend().close(handle_); }
 
 bool Queue::offers(std::string_view group) const {
   return (group == "dense" && dense_ != nullptr) || (group == "sparse" && sparse_ != nullptr) ||
-         (group == "fronts" && fronts_ != nullptr);
+         (group == "fronts" && fronts_ != nullptr) || (group == "streams" && streams_ != nullptr);
 }
 
 void Queue::raise(carya_status status) const {
@@ -46,6 +48,16 @@ void require_device(const Device& device, const Device& operand, const char* nam
 
 Device Device::open(std::string_view id) {
   return Device(std::make_shared<detail::Queue>(detail::find_device(id)));
+}
+
+Device Device::adopt(void* stream, std::string_view id) {
+  return Device(std::make_shared<detail::Queue>(detail::find_device(id), stream));
+}
+
+void* Device::stream() const {
+  void* stream = nullptr;
+  queue_->call(queue_->streams().stream, &stream);
+  return stream;
 }
 
 const DeviceInfo& Device::info() const { return queue_->info(); }

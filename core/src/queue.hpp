@@ -6,15 +6,18 @@
 #include <carya/dense.hpp>
 #include <carya/device.hpp>
 #include <mutex>
+#include <optional>
 #include <string_view>
 
 #include "registry.hpp"
+#include "shape_table.hpp"
 
 namespace carya::detail {
 
 class Queue {
  public:
-  explicit Queue(FoundDevice device);
+  /// On a stream of the caller's, if one is given.
+  explicit Queue(FoundDevice device, std::optional<void*> stream = {});
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
   ~Queue();
@@ -26,6 +29,7 @@ class Queue {
   [[nodiscard]] const carya_dense_ops& dense() const { return offered(dense_, "dense"); }
   [[nodiscard]] const carya_sparse_ops& sparse() const { return offered(sparse_, "sparse"); }
   [[nodiscard]] const carya_front_ops& fronts() const { return offered(fronts_, "fronts"); }
+  [[nodiscard]] const carya_stream_ops& streams() const { return offered(streams_, "streams"); }
   [[nodiscard]] bool offers(std::string_view group) const;
 
   template <class... Parameters>
@@ -42,6 +46,8 @@ class Queue {
     operation(handle_, object);
   }
 
+  ShapeTable shapes;
+
  private:
   template <class Group>
   const Group& offered(const Group* group, const char* name) const {
@@ -56,14 +62,18 @@ class Queue {
   const carya_dense_ops* dense_;
   const carya_sparse_ops* sparse_;
   const carya_front_ops* fronts_;
+  const carya_stream_ops* streams_;
   carya_queue* handle_ = nullptr;
   std::mutex mutex_;
 };
 
+constexpr carya_scalar code_of(Type type) {
+  static_assert(static_cast<int>(Type::h) == CARYA_HALF);
+  return static_cast<carya_scalar>(type);
+}
+
 template <Scalar T>
-constexpr carya_scalar scalar_code =
-    ComplexScalar<T> ? (sizeof(Real<T>) == 4 ? CARYA_COMPLEX_FLOAT : CARYA_COMPLEX_DOUBLE)
-                     : (sizeof(T) == 4 ? CARYA_FLOAT : CARYA_DOUBLE);
+constexpr carya_scalar scalar_code = code_of(type_of<T>);
 
 template <class T>
 carya_block block_of(const View<T>& view) {

@@ -36,8 +36,9 @@ void Driver<T>::check_operands(const View<const T>& b, const View<T>& x,
 template <Scalar T>
 void Driver<T>::apply(const View<const T>& b, const View<T>& x, Transpose transpose) {
   check_operands(b, x, transpose);
-  for (Index first = 0; first < b.columns() && x.rows() > 0; first += block_columns) {
-    const Index count = std::min(block_columns, b.columns() - first);
+  const Index width = block_columns(*factors_);
+  for (Index first = 0; first < b.columns() && x.rows() > 0; first += width) {
+    const Index count = std::min(width, b.columns() - first);
     factors_->apply(b.block(0, first, b.rows(), count), x.block(0, first, x.rows(), count),
                     is_transposed(transpose), transpose == Transpose::conjugate);
   }
@@ -48,7 +49,7 @@ Accuracy Driver<T>::solve(const View<const T>& b, const View<T>& x, Transpose tr
   check_operands(b, x, transpose);
   Accuracy worst;
   for (Index first = 0; first < b.columns() && factors_->work_rows() > 0;) {
-    const Index count = std::min(block_columns, b.columns() - first);
+    const Index count = std::min(block_columns(*factors_), b.columns() - first);
     if (try_block(b.block(0, first, b.rows(), count), x.block(0, first, x.rows(), count), transpose,
                   first, worst))
       first += count;

@@ -93,7 +93,7 @@ void Refinement<T>::solve(const View<const T>& b, bool conjugate, int most_steps
   factors_.take_rhs(b, part(Part::rhs, 0, count_), is_transposed_, conjugate);
   correct(Part::rhs, 0, count_);
 
-  std::array<double, block_columns> before{};
+  std::array<double, most_block_columns> before{};
   before.fill(std::numeric_limits<double>::infinity());
   bool is_gaining = true;
   for (int step = 1; step <= most_steps && std::exchange(is_gaining, false); ++step) {

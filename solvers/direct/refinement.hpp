@@ -1,6 +1,7 @@
 // Solves for a block of right-hand sides, measures each, and refines those that need it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <carya/factorization.hpp>
 
@@ -8,8 +9,18 @@
 
 namespace carya::detail {
 
-/// Right-hand sides solved together. It bounds the workspace.
-constexpr Index block_columns = 16;
+constexpr Index most_block_columns = 64;
+
+/// Right-hand sides solved together. It bounds the workspace. A host wants them in its cache, and
+/// an accelerator wants enough to fill it.
+template <Scalar T>
+Index block_columns(const Factors<T>& factors) {
+  constexpr Index least = 16;
+  constexpr Index accelerator_bytes = Index{1} << 27;
+  if (factors.device().info().is_host) return least;
+  const Index fitting = accelerator_bytes / (least * (factors.work_rows() + 1) * Index{sizeof(T)});
+  return std::clamp(least * fitting, least, most_block_columns);
+}
 
 Accuracy accuracy_of(const carya_residual_norms& norms, double matrix_norm);
 void keep_worst(Accuracy& worst, Accuracy other);
@@ -55,9 +66,9 @@ class Refinement {
   Index count_;
   Blocks blocks_;
   View<T> room_;
-  std::array<carya_residual_norms, block_columns> norms_{};
-  std::array<carya_residual_norms, block_columns> gradient_norms_{};
-  std::array<int, block_columns> steps_{};
+  std::array<carya_residual_norms, most_block_columns> norms_{};
+  std::array<carya_residual_norms, most_block_columns> gradient_norms_{};
+  std::array<int, most_block_columns> steps_{};
 };
 
 }  // namespace carya::detail

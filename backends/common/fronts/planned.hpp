@@ -9,7 +9,7 @@ namespace carya::backend {
 /// A block of pivots, and the strips of rows below it and, for LU, of columns beside it. The
 /// front's spare columns keep what these were, in case a pivot fails.
 template <class Crew, class T>
-class PivotBlock {
+class PlannedBlock {
   static constexpr int width = planned_width;
   static constexpr int strip = sizeof(T) > 8 ? 64 : 128;
 
@@ -21,7 +21,7 @@ class PivotBlock {
   static CARYA_KERNEL bool has_room() { return Near::exists(); }
 
   /// `passed` is scratch that all crews can reach.
-  CARYA_KERNEL PivotBlock(const Elimination<T>& front, int first, int* passed)
+  CARYA_KERNEL PlannedBlock(const Elimination<T>& front, int first, int* passed)
       : front_(front), first_(first), passed_(passed) {}
 
   /// Returns how many of the columns up to `end` became pivots, and whether none failed.
@@ -195,7 +195,7 @@ template <class Crew, class Share, class T>
 CARYA_KERNEL void take_planned(Share& share, const Elimination<T>& front, Progress& at,
                                int* scratch) {
   for (bool passes = true; passes && at.done < at.untried;) {
-    const Pair<int> result = PivotBlock<Crew, T>(front, at.done, scratch).take(share, at.untried);
+    const Pair<int> result = PlannedBlock<Crew, T>(front, at.done, scratch).take(share, at.untried);
     at.done += result.first;
     passes = result.second != 0;
   }

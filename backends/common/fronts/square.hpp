@@ -182,7 +182,7 @@ class SquareFront {
   /// Returns how many pivots to search for next: twice `searched` unless the plan held for a while.
   CARYA_KERNEL int try_plan(const Elimination<T>& front, Progress& at, int searched) const {
     if constexpr (!is_alone<Share>) {
-      if (r_.order >= Crew::least_planned_order && PivotBlock<Crew, T>::has_room()) {
+      if (r_.order >= Crew::least_planned_order && PlannedBlock<Crew, T>::has_room()) {
         const int before = at.done;
         take_planned<Crew>(share_, front, at, scratch_);
         return lesser(at.done - before > planned_width / 4 ? 2 : 2 * searched,

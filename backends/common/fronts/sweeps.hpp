@@ -23,10 +23,24 @@ struct Solving : Forest<T> {
   int count;
   Dense<T> from, to;
   T* vectors;
+  int first_column = 0;
+  int all_columns = count;
+
+  /// The same sweep for up to `most` of the right-hand sides.
+  [[nodiscard]] CARYA_KERNEL Solving columns(int first, int most) const {
+    return {*this,
+            is_transposed,
+            lesser(most, count - first),
+            from.from(0, first),
+            to.from(0, first),
+            vectors,
+            first,
+            count};
+  }
 
   /// A front's own rows of the right-hand sides.
   [[nodiscard]] CARYA_KERNEL Dense<T> block(const Record<T>& r) const {
-    return {vectors + r.vector * count, r.vector_rows()};
+    return Dense<T>{vectors + r.vector * all_columns, r.vector_rows()}.from(0, first_column);
   }
 
   /// The same, or the crew's near memory if no other crew will help.

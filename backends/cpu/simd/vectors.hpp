@@ -1,30 +1,23 @@
 // Vectors of real or complex scalars. A complex vector holds real and imaginary parts in turn, as
 // memory does. Positions count scalars.
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-/// Unrolls a loop whose counter indexes vectors, so that they stay in registers.
-#ifndef CARYA_UNROLL
-#define CARYA_UNROLL _Pragma("GCC unroll 16")
-#endif
-
 template <class T>
-struct Simd {
-  using R = Real<T>;
-  using Tag = hn::ScalableTag<R>;
-  using Vector = hn::Vec<Tag>;
-  using Mask = hn::Mask<Tag>;
+struct Simd : Lanes<Real<T>> {
+  using Base = Lanes<Real<T>>;
+  using R = Real<Computed<T>>;
+  using Tag = typename Base::Tag;
+  using Vector = typename Base::Vector;
+  using Mask = typename Base::Mask;
+  using Base::splat, Base::swap;
 
   static constexpr int parts = is_complex<T> ? 2 : 1;
-  static constexpr int lanes = hn::MaxLanes(Tag());
-  static constexpr int width = lanes / parts;
+  static constexpr int width = Base::lanes / parts;
   static constexpr bool has_32_registers = HWY_MAX_BYTES >= 64 || HWY_ARCH_ARM_A64;
 
-  static HWY_INLINE Vector zero() { return hn::Zero(Tag()); }
-  static HWY_INLINE Vector splat(R value) { return hn::Set(Tag(), value); }
-  static HWY_INLINE const R* reals(const T* from) { return reinterpret_cast<const R*>(from); }
-  static HWY_INLINE Vector load(const T* from) { return hn::LoadU(Tag(), reals(from)); }
-  static HWY_INLINE void store(Vector v, T* to) { hn::StoreU(v, Tag(), reinterpret_cast<R*>(to)); }
+  static HWY_INLINE Vector zero() { return splat(0); }
+  static HWY_INLINE auto reals(const T* from) { return reinterpret_cast<const Real<T>*>(from); }
+  static HWY_INLINE Vector load(const T* from) { return Base::load(reals(from)); }
+  static HWY_INLINE void store(Vector v, T* to) { Base::store(v, reinterpret_cast<Real<T>*>(to)); }
 
   /// The positions [begin, end) of a vector.
   class Range {
@@ -39,7 +32,9 @@ struct Simd {
 
     /// Zero outside the range, where memory need not exist.
     HWY_INLINE Vector load(const T* from) const {
-      if (is_safe(from)) return hn::MaskedLoad(mask(), Tag(), reals(from));
+      if constexpr (std::is_floating_point_v<Real<T>>) {
+        if (is_safe(from)) return hn::MaskedLoad(mask(), Tag(), reals(from));
+      }
       T values[width]{};
       for (int i = begin_; i < end_; ++i) values[i] = from[i];
       return Simd::load(values);
@@ -47,7 +42,9 @@ struct Simd {
 
     /// Does not touch memory outside the range, which another thread may be writing.
     HWY_INLINE void store(Vector v, T* to) const {
-      if (is_safe(to)) return hn::BlendedStore(v, mask(), Tag(), reinterpret_cast<R*>(to));
+      if constexpr (std::is_floating_point_v<Real<T>>) {
+        if (is_safe(to)) return hn::BlendedStore(v, mask(), Tag(), reinterpret_cast<R*>(to));
+      }
       T values[width];
       Simd::store(v, values);
       for (int i = begin_; i < end_; ++i) to[i] = values[i];
@@ -66,15 +63,12 @@ struct Simd {
     int end_;
   };
 
-  /// Exchanges the parts of each complex number.
-  static HWY_INLINE Vector swap(Vector v) { return hn::Reverse2(Tag(), v); }
-
   /// 1 on the real parts, and `sign` on the imaginary ones.
-  static HWY_INLINE Vector signs(R sign) { return hn::OddEven(splat(sign), splat(1)); }
+  static HWY_INLINE Vector signs(R sign) { return Base::odd_even(splat(sign), splat(1)); }
 
   /// p - i q.
   static HWY_INLINE Vector minus_i_times(Vector p, Vector q) {
-    return hn::MulAdd(swap(q), signs(-1), p);
+    return Base::mul_add(swap(q), signs(-1), p);
   }
 
   /// t - v conj(s).
@@ -84,5 +78,20 @@ struct Simd {
     return t;
   }
 
-  static HWY_INLINE R sum(Vector v) { return hn::GetLane(hn::SumOfLanes(Tag(), v)); }
+  /// The sum of a x or of conj(a) x, from the lanes' sums of a x and, if complex, of a swap(x).
+  static HWY_INLINE Computed<T> dot(Vector same, [[maybe_unused]] Vector crossed,
+                                    [[maybe_unused]] bool conjugate) {
+    if constexpr (is_complex<T>) {
+      const R sign = conjugate ? 1 : -1;
+      return {Base::sum(Base::mul(same, signs(sign))), Base::sum(Base::mul(crossed, signs(-sign)))};
+    } else {
+      return Base::sum(same);
+    }
+  }
+
+  /// |re| + |im|, in each lane of an entry.
+  static HWY_INLINE Vector magnitudes(Vector v) {
+    v = Base::abs(v);
+    return is_complex<T> ? Base::add(v, swap(v)) : v;
+  }
 };

@@ -23,7 +23,11 @@ typedef enum carya_scalar {
   CARYA_FLOAT,
   CARYA_DOUBLE,
   CARYA_COMPLEX_FLOAT,
-  CARYA_COMPLEX_DOUBLE
+  CARYA_COMPLEX_DOUBLE,
+  /* The rest are for the group "dense" alone. */
+  CARYA_DOUBLE_DOUBLE,
+  CARYA_COMPLEX_DOUBLE_DOUBLE,
+  CARYA_HALF /* its coefficients, sums and results are floats */
 } carya_scalar;
 
 /* How entry (j, i) follows from entry (i, j). */
@@ -47,24 +51,101 @@ typedef struct carya_block {
   int64_t row_stride, column_stride;
 } carya_block;
 
-/* ---- Group "dense": BLAS kernels. libcarya has checked the arguments; no operand is empty. ----
- */
+/* ---- Group "dense": BLAS kernels, as carya/blas.hpp describes them. ---- */
 
+/* libcarya has checked the arguments. No result is empty, but GEMV's x and a reduction's may be.
+ * A matrix has a row stride of 1. */
 #define CARYA_GROUP_DENSE "dense/1"
 
-/* y = alpha A x + beta y. With alpha = 0, A and x are not read; with beta = 0, y is not read. */
-typedef struct carya_symv {
+#define CARYA_SYMV_VECTORS 8
+
+/* One number, in the host's memory or the device's. */
+typedef struct carya_number {
+  void* address;
+  int32_t is_on_device;
+} carya_number;
+
+/* y = alpha A x + beta y. With alpha = 0, A and x do not count; with beta = 0, y does not. */
+typedef struct carya_product {
   carya_scalar type;
+  carya_number alpha, beta;
+  carya_block a, x, y;
+} carya_product;
+
+/* x and y have up to CARYA_SYMV_VECTORS columns. */
+typedef struct carya_symv {
+  carya_product product;
   carya_symmetry symmetry; /* symmetric or Hermitian */
   carya_triangle triangle;
-  const void *alpha, *beta; /* on the host */
-  carya_block a;            /* row_stride is 1 */
-  carya_block x, y;         /* one column each */
+  int32_t shape; /* a wish for one column; 0, or one outside its sizes, leaves it to the backend */
 } carya_symv;
+
+/* One way to do SYMV, for sizes from `least` to `most`. */
+typedef struct carya_shape {
+  char name[48]; /* one word, which keeps its meaning */
+  int64_t least, most;
+} carya_shape;
+
+typedef struct carya_gemv {
+  carya_product product;
+  int32_t is_transposed, is_conjugated;
+} carya_gemv;
+
+typedef struct carya_syr2 {
+  carya_scalar type;
+  carya_symmetry symmetry;
+  carya_triangle triangle;
+  carya_number alpha;
+  carya_block a, x, y;
+} carya_syr2;
+
+typedef enum carya_map_kind { CARYA_AXPY, CARYA_SCAL, CARYA_COPY, CARYA_SWAP } carya_map_kind;
+
+/* For SCAL, x is y. */
+typedef struct carya_map {
+  carya_scalar type;
+  carya_map_kind kind;
+  carya_number alpha;
+  carya_block x, y;
+} carya_map;
+
+typedef enum carya_reduction_kind {
+  CARYA_DOT,
+  CARYA_DOTC,
+  CARYA_NRM2,
+  CARYA_ASUM,
+  CARYA_IAMAX
+} carya_reduction_kind;
+
+/* The result is a scalar, a real one for NRM2 and ASUM, or an int64_t for IAMAX. */
+typedef struct carya_reduction {
+  carya_scalar type;
+  carya_reduction_kind kind;
+  carya_block x, y;
+  carya_number result;
+} carya_reduction;
 
 typedef struct carya_dense_ops {
   carya_status (*symv)(carya_queue*, const carya_symv*);
+  /* Describes the shapes, which count from 1. Beyond the last it leaves the name empty. */
+  carya_status (*symv_shape)(carya_queue*, carya_scalar, int32_t number, carya_shape*);
+  carya_status (*gemv)(carya_queue*, const carya_gemv*);
+  carya_status (*syr2)(carya_queue*, const carya_syr2*);
+  carya_status (*map)(carya_queue*, const carya_map*);
+  carya_status (*reduce)(carya_queue*, const carya_reduction*);
+  /* After this, no call within these sizes allocates, and only one that fills the host waits. */
+  carya_status (*reserve)(carya_queue*, carya_scalar, int64_t size, int32_t vectors);
 } carya_dense_ops;
+
+/* ---- Group "streams": queues as the device's own runtime knows them. ---- */
+
+#define CARYA_GROUP_STREAMS "streams/1"
+
+typedef struct carya_stream_ops {
+  /* As `open`, on a stream that stays the caller's. */
+  carya_status (*adopt)(int32_t device, void* stream, carya_queue**);
+  carya_status (*stream)(carya_queue*, void** stream);
+} carya_stream_ops;
 
 /* ---- Group "sparse": what every sparse solver needs. All arrays are in device memory. ---- */
 

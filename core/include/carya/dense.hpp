@@ -11,8 +11,12 @@
 
 namespace carya {
 
+/// What a device can hold: scalars, and the positions that `iamax` leaves there.
+template <class T>
+concept Storable = DenseScalar<T> || std::same_as<T, Index>;
+
 /// A column-major matrix in host memory.
-template <Scalar T>
+template <Storable T>
 struct HostMatrix {
   Index rows = 0;
   Index columns = 0;
@@ -21,7 +25,7 @@ struct HostMatrix {
 
 /// Strided entries in a device's memory, which the view does not own. A vector is one column.
 template <class T>
-  requires Scalar<std::remove_const_t<T>>
+  requires Storable<std::remove_const_t<T>>
 class View {
  public:
   using Value = std::remove_const_t<T>;
@@ -95,7 +99,7 @@ View<T> matrix_view(const Device& device, T* data, Index rows, Index columns, In
 }
 
 /// A matrix that owns its device memory. It moves but does not copy.
-template <Scalar T>
+template <Storable T>
 class Matrix : public View<T> {
  public:
   /// The entries start out unspecified.
@@ -131,7 +135,7 @@ class Matrix : public View<T> {
 };
 
 /// A vector that owns its device memory.
-template <Scalar T>
+template <Storable T>
 class Vector : public Matrix<T> {
  public:
   /// The entries start out unspecified.

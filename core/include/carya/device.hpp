@@ -48,6 +48,10 @@ class CARYA_API Device {
   /// accelerator, otherwise the host. Throws DeviceError if the device is absent.
   static Device open(std::string_view id = "auto");
 
+  /// A queue that is the caller's own stream, such as a cudaStream_t of the device `id`. The stream
+  /// must outlive the queue and its memory.
+  static Device adopt(void* stream, std::string_view id = "cuda");
+
   // Without moves, no handle is ever empty.
   Device(const Device&) = default;
   Device& operator=(const Device&) = default;
@@ -55,12 +59,15 @@ class CARYA_API Device {
 
   [[nodiscard]] const DeviceInfo& info() const;
 
-  /// Whether the backend has a group of operations: "dense", "sparse" or "fronts".
+  /// Whether the backend has a group of operations: "dense", "sparse", "fronts" or "streams".
   [[nodiscard]] bool offers(std::string_view group) const;
 
   /// The limit on the host threads that this queue computes with. It never changes a result.
   [[nodiscard]] int threads() const;
   void set_threads(int threads) const;
+
+  /// The queue's stream, such as a cudaStream_t. Throws Unsupported if the backend has none.
+  [[nodiscard]] void* stream() const;
 
   /// Waits for all queued work.
   void synchronize() const;

@@ -11,3 +11,4 @@
 #include <carya/matrix_market.hpp>
 #include <carya/solve.hpp>
 #include <carya/sparse.hpp>
+#include <carya/tuning.hpp>

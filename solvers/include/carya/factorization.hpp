@@ -65,9 +65,6 @@ struct Accuracy {
   int refinements = 0;   ///< The most steps of iterative refinement that any column took.
 };
 
-/// Which system to solve: with A, its transpose, or its conjugate transpose.
-enum class Transpose : std::uint8_t { no, yes, conjugate };
-
 /// The determinant is sign * exp(log_modulus). The sign has modulus 1, or is 0.
 template <Scalar T>
 struct LogDeterminant {

@@ -1,4 +1,4 @@
-// The CPU's limit: all threads only read as many bytes as the triangle holds.
+// The CPU's limit: all threads only read as many bytes as a call does.
 #include <cstdint>
 
 #include "contender.hpp"
@@ -21,10 +21,10 @@ namespace {
 }  // namespace
 
 std::vector<Contender> contenders(const Device& device) {
-  const auto run = [threads = device.threads()]<class T>(const Symv<T>& call) {
+  const auto run = [threads = device.threads()](const auto& call) {
     constexpr Index least_shared_words = 16384;
-    const Index words = Index{call.n} * (call.n + 1) / 2 * sizeof(T) / sizeof(std::uint64_t);
-    const auto* const first = reinterpret_cast<const std::uint64_t*>(call.a);
+    const Index words = std::ssize(bytes_read(call)) / Index{sizeof(std::uint64_t)};
+    const auto* const first = reinterpret_cast<const std::uint64_t*>(bytes_read(call).data());
     std::uint64_t bits = 0;
     if (words < least_shared_words) {
       bits = fold(first, words);
@@ -33,9 +33,9 @@ std::vector<Contender> contenders(const Device& device) {
 #pragma omp parallel for reduction(^ : bits)
       for (int t = 0; t < threads; ++t) bits ^= fold(first + t * share, share);
     }
-    call.y[0] = static_cast<Real<T>>(bits);
+    *static_cast<char*>(call.has_matrix() ? call.y : call.result) = static_cast<char>(bits);
   };
-  return {{"bare read", for_any_type(run), [] {}, false}};
+  return {{"bare read", for_any_type(run), only_reads, false}};
 }
 
 }  // namespace carya::bench

@@ -1,4 +1,4 @@
-// SYMV and HEMV beyond conformance: known values, special values and misuse.
+// The dense kernels beyond conformance: known values, special values and misuse.
 #include <numeric>
 
 #include "support.hpp"
@@ -73,6 +73,18 @@ TEST_CASE("misuse of dense operands is an error") {
     check_contains(refused([&] { symv(1, lower(a.block(0, 0, 3, 2)), x, 0, y); }), "square");
     check_contains(refused([&] { symv(1, lower(a), foreign, 0, y); }), "another Device");
     check_contains(refused([&] { symv(1, lower(a), x, 0, x); }), "same memory");
+    check_contains(refused([&] { symv(x, lower(a), x, 0, y); }), "alpha must be one entry");
+    check_contains(refused([&] { gemv(1, a.block(0, 0, 3, 2), x, 0, y); }), "x must be 2 x 1");
+    check_contains(
+        refused([&] { gemv(1, vector_view(device, a.data(), 3, 2), x.block(0, 0, 1, 1), 0, y); }),
+        "adjacent");
+    check_contains(refused([&] { syr2(1, x, a.column(0), lower(a)); }), "same memory");
+    check_contains(refused([&] { axpy(1, x, y.block(0, 0, 2, 1)); }), "y is 2 x 1");
+    check_contains(refused([&] { scal(x.block(2, 0, 1, 1), x); }), "same memory as alpha");
+    check_contains(refused([&] { (void)nrm2(a); }), "must be a vector");
+    check_contains(refused([&] { dot(x, y, foreign.block(0, 0, 1, 1)); }), "another Device");
+    check_contains(refused([&] { reserve<double>(device, -1); }), "cannot reserve");
+    CHECK_THROWS_AS(reserve<double>(device, 2'000'000'000), OutOfMemory);
     check_contains(refused([&] { vector_view(device, x.data(), 3, 0); }), "stride");
     check_contains(refused([&] { matrix_view(device, a.data(), 3, 3, 2); }), "leading");
     check_contains(refused([&] { (void)a.block(1, 1, 3, 1); }), "does not fit");

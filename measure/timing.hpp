@@ -5,7 +5,7 @@
 #include <chrono>
 #include <vector>
 
-namespace carya::bench {
+namespace carya::measure {
 
 template <class Work>
 double seconds(const Work& work) {
@@ -26,4 +26,4 @@ double median_seconds(const Work& work, int least, double budget) {
   return times[times.size() / 2];
 }
 
-}  // namespace carya::bench
+}  // namespace carya::measure

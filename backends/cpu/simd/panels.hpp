@@ -1,0 +1,88 @@
+// SYMV and GEMV on a run of columns.
+
+/// The columns from j of a panel, for one of its vectors.
+template <class A, int Count, Region Part>
+class PanelColumns {
+  using T = Computed<A>;
+  using S = Simd<T>;
+
+  static constexpr bool is_lower = Part == Region::lower;
+  static constexpr bool is_upper = Part == Region::upper;
+  static constexpr bool has_axpy = Part != Region::transposed;
+  static constexpr bool has_dot = Part != Region::plain;
+
+ public:
+  static HWY_INLINE void multiply(const Panel<A>& panel, Index j, Index offset) {
+    const T* const x = panel.x + offset;
+    T* const y = has_axpy ? panel.axpy + offset : nullptr;
+    const Index n = panel.rows;
+    Columns<A, Count, has_axpy, has_dot> columns(panel.a + j * panel.leading, panel.leading,
+                                                 has_axpy ? x + j : nullptr, false);
+
+    // Vectors lie on one grid from row 0. Those that meet the diagonal or the last row are edges.
+    Index i = is_lower ? (j + 1) / S::width * S::width : 0;
+    // Hardware prefetch loses each column at its end, so ask ahead, and on into the next columns.
+    const auto bottom = round_up<Index>(is_upper ? j + Count : n, S::width);
+    const Index length = bottom - i;
+    const Index distance = HWY_MIN(panel.prefetch_bytes / Index{sizeof(A)}, length);
+    const Index wrap = Count * panel.leading - length;
+    const auto take = [&](const auto& step) HWY_ATTR {
+      columns.prefetch(i + distance < bottom ? i + distance : i + distance + wrap);
+      const auto result =
+          step(has_dot ? S::load(x + i) : S::zero(), has_axpy ? S::load(y + i) : S::zero());
+      if constexpr (has_axpy) S::store(result, y + i);
+    };
+    for (; is_lower && i < j + Count; i += S::width)
+      take([&](auto u, auto v) HWY_ATTR { return columns.edge(i, u, v, j + 1, 1, n, 0); });
+    for (; i + S::width <= (is_upper ? j : n); i += S::width)
+      take([&](auto u, auto v) HWY_ATTR { return columns.step(i, u, v); });
+    for (; i < (is_upper ? j + Count - 1 : n); i += S::width)
+      take([&](auto u, auto v) HWY_ATTR {
+        return columns.edge(i, u, v, 0, 0, is_upper ? j : n, is_upper ? 1 : 0);
+      });
+
+    CARYA_UNROLL
+    for (int c = 0; c < Count && has_dot; ++c) {
+      T& result = panel.dot[offset + j + c];
+      if constexpr (is_lower || is_upper) {
+        const T diagonal = panel.a[(j + c) * (panel.leading + 1)];
+        result = panel.conjugates ? x[j + c] * real(diagonal) : x[j + c] * diagonal;
+      }
+      result += columns.dot(c, panel.conjugates);
+    }
+  }
+};
+
+/// Each group of columns serves all vectors while it is in the cache.
+template <class A, int Group, Region Part>
+[[gnu::flatten]] void multiply_groups(const Panel<A> panel) {
+  Index j = panel.first;
+  for (; j + Group <= panel.end; j += Group) {
+    for (int k = 0; k < panel.vectors; ++k)
+      PanelColumns<A, Group, Part>::multiply(panel, j, k * panel.stride);
+  }
+  for (; j < panel.end; ++j) {
+    for (int k = 0; k < panel.vectors; ++k)
+      PanelColumns<A, 1, Part>::multiply(panel, j, k * panel.stride);
+  }
+}
+
+template <class A, Region Part>
+void multiply_region(const Panel<A>& panel) {
+  // As many columns as leave their factors and dot products in registers.
+  constexpr bool is_symmetric = Part == Region::lower || Part == Region::upper;
+  constexpr int registers = Simd<A>::parts * (sizeof(Real<Computed<A>>) > sizeof(double) ? 2 : 1);
+  constexpr int group =
+      HWY_MIN((Simd<A>::has_32_registers ? 8 : 4) * (is_symmetric ? 1 : 2) / registers, 8);
+  if (is_symmetric && panel.is_narrow)
+    return multiply_groups<A, is_symmetric ? HWY_MAX(group / 2, 1) : group, Part>(panel);
+  multiply_groups<A, group, Part>(panel);
+}
+
+template <class A>
+void multiply_panel(const Panel<A>& panel) {
+  if (panel.region == Region::lower) return multiply_region<A, Region::lower>(panel);
+  if (panel.region == Region::upper) return multiply_region<A, Region::upper>(panel);
+  if (panel.region == Region::plain) return multiply_region<A, Region::plain>(panel);
+  multiply_region<A, Region::transposed>(panel);
+}

@@ -1,0 +1,30 @@
+// The dense kernels on a GPU. This is compiled once for each CARYA_SCALAR.
+#include "cuda/gemv.cuh"
+#include "cuda/maps.cuh"
+#include "cuda/reductions.cuh"
+#include "cuda/symv.cuh"
+#include "cuda/syr2.cuh"
+
+namespace carya::backend {
+namespace {
+
+template <class S>
+void reserve(carya_queue& queue, int size, int vectors) {
+  cuda::reserve_symv<S>(queue, size, vectors);
+  cuda::reserve_gemv<S>(queue);
+  cuda::reserve_reductions<S>(queue);
+  cuda::load_kernels(cuda::syr2_kernel<S>, cuda::for_each_kernel<cuda::ScaleOutput<S>>);
+  for (const auto kernel : cuda::map_kernels<S>) cuda::load_kernels(kernel);
+}
+
+}  // namespace
+
+template <class S>
+DenseKernels dense_kernels() {
+  return {cuda::symv<S>, cuda::symv_shape<S>, cuda::gemv<S>, cuda::syr2<S>,
+          cuda::map<S>,  cuda::reduce<S>,     reserve<S>};
+}
+
+template DenseKernels dense_kernels<CARYA_SCALAR>();
+
+}  // namespace carya::backend

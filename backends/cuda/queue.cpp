@@ -1,0 +1,69 @@
+#include "cuda/queue.hpp"
+
+#include <algorithm>
+#include <utility>
+
+using carya::backend::Failure;
+using carya::backend::Index;
+using namespace carya::backend::cuda;
+
+namespace {
+
+/// Lets this thread allocate while a stream is being captured.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+}  // namespace
+
+bool carya_queue::is_capturing() const {
+  cudaStreamCaptureStatus status{};
+  cudaStreamIsCapturing(stream, &status);  // The next call on a bad stream reports it.
+  return status != cudaStreamCaptureStatusNone;
+}
+
+void carya_queue::refuse_capture() const {
+  if (!is_capturing()) return;
+  throw Failure(
+      CARYA_UNSUPPORTED,
+      "this call waits for the device, so a graph cannot capture it; make it before or after "
+      "the capture, and leave results on the device");
+}
+
+void carya_queue::wait() const {
+  refuse_capture();
+  check(cudaStreamSynchronize(stream));
+}
+
+void* carya_queue::mailbox() {
+  refuse_capture();
+  if (!mailbox_) {
+    constexpr std::size_t bytes = 64;
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, bytes));
+    mailbox_.reset(memory);
+  }
+  return mailbox_.get();
+}
+
+void* carya_queue::scratch_bytes(Index bytes) {
+  const bool is_captured = is_capturing();
+  if (bytes > workspace_.size()) {
+    const RelaxedCapture relaxed;
+    if (is_workspace_in_graph_ || is_captured) {
+      bytes = std::max(bytes, 2 * workspace_.size());
+      in_graphs_.push_back(std::exchange(workspace_, {}));
+    }
+    is_workspace_in_graph_ = false;
+    workspace_.reserve(bytes);
+  }
+  is_workspace_in_graph_ |= is_captured;
+  return workspace_.data();
+}

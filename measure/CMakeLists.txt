@@ -1,0 +1,3 @@
+add_library(carya_measure STATIC cases.cpp workbench.cpp)
+target_include_directories(carya_measure PUBLIC .)
+target_link_libraries(carya_measure PUBLIC carya_conformance)
