@@ -126,6 +126,17 @@ class Contest {
   double gain_ = 1;
 };
 
+/// A damaged file in the cache makes way for a new one.
+Tuning cached_tuning(const Device& device, const std::filesystem::path& path) {
+  std::filesystem::create_directories(path.parent_path());
+  try {
+    return read_tuning(device, path);
+  } catch (const FileError&) {
+    std::filesystem::remove(path);
+    return {};
+  }
+}
+
 }  // namespace
 
 int run_tune(const TuneArguments& arguments) {
@@ -134,15 +145,11 @@ int run_tune(const TuneArguments& arguments) {
       arguments.output.empty() ? tuning_file(device) : std::filesystem::path(arguments.output);
   if (path.empty())
     throw FileError("neither XDG_CACHE_HOME nor HOME names a folder; give a file with --output");
-  if (arguments.output.empty()) std::filesystem::create_directories(path.parent_path());
   // Types that are not searched keep their choices. Writing now shows a bad path before the search.
-  Tuning tuning;
-  try {
-    tuning = read_tuning(device, path);
-  } catch (const FileError&) {
-    if (!arguments.output.empty() && std::filesystem::exists(path)) throw;
-    write_tuning(device, tuning, path);
-  }
+  Tuning tuning = arguments.output.empty()        ? cached_tuning(device, path)
+                  : std::filesystem::exists(path) ? read_tuning(device, path)
+                                                  : Tuning();
+  write_tuning(device, tuning, path);
 
   const Limits limits = limits_of(device.info(), arguments.level == "full");
   int types_left = 0;

@@ -95,12 +95,12 @@ class Guarded {
 
   /// A fresh copy on the device.
   View<T> on(const Device& device) {
-    memory_.emplace(device, host_);
+    memory_ = std::make_unique<Vector<T>>(device, host_);
     return {device, memory_->data() + first_, layout_};
   }
 
   /// That copy as it is now, with its surroundings.
-  [[nodiscard]] std::vector<T> result() const { return memory_.value().download(); }
+  [[nodiscard]] std::vector<T> result() const { return memory_->download(); }
 
   /// `expected(i, j)` is a Precise, or empty for an entry that must keep its bits as all else must.
   template <class Expected>
@@ -135,7 +135,7 @@ class Guarded {
   detail::Layout layout_;
   Index first_;
   std::vector<T> host_;
-  std::optional<Vector<T>> memory_;
+  std::unique_ptr<Vector<T>> memory_;
 };
 
 /// Random coefficients, with the special values among them, on the host or the device.

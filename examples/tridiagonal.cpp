@@ -17,7 +17,7 @@ void run(const carya::Device& device, const char* type, carya::Index n) {
   const auto start = std::chrono::steady_clock::now();
   const Tridiagonal<T> t = tridiagonalize(a);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-  const carya::DoubleDouble least = least_eigenvalue<T>(t, 1);
+  const carya::DoubleDouble least(least_eigenvalue(t, T(1)));
   std::printf("%-8s %-14s %8.1f ms   %.17g %+.12e\n", device.info().id.c_str(), type, time.count(),
               least.hi, least.lo);
 }

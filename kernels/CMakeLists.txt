@@ -1,1 +1,1 @@
-carya_add_part(src/blas.cpp src/tuning.cpp)
+carya_add_part(src/blas.cpp src/tuning.cpp src/tuning_file.cpp)

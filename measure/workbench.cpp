@@ -39,7 +39,7 @@ T fetch(const Device& device, const void* address) {
 }  // namespace
 
 template <DenseScalar T>
-void run_carya(const Device& device, const Call<T>& call) {
+[[gnu::flatten]] void run_carya(const Device& device, const Call<T>& call) {
   const auto x = matrix_view(device, call.x, call.x_size(), call.vectors, call.x_size());
   const auto y = [&] {
     return matrix_view(device, call.y, call.y_size(), call.vectors, call.y_size());

@@ -44,7 +44,7 @@ class Workbench {
   void prepare(const Case& c);
   void restore(Index size);
   [[nodiscard]] T at(Index position) const { return sequence_[position % std::ssize(sequence_)]; }
-  void verify_product(const Case& c, Index i) const;
+  void verify_product(const Case& c, Index entry) const;
   void verify_update(const Call<T>& call, Index i) const;
   void verify_reduction(const Call<T>& call, int first_position) const;
 

@@ -78,6 +78,7 @@ TEST_CASE("double-double at its edges") {
 
 TEST_CASE("every half converts exactly, and floats round to the nearest even") {
   const auto half = [](int bits) { return std::bit_cast<Half>(static_cast<std::uint16_t>(bits)); };
+  const auto rounded = [](float value) -> int { return Half(value).bits; };
   int wrong = 0;
   for (int bits = 0; bits < 0x7C00; ++bits) {
     const int exponent = bits / 1024;
@@ -86,10 +87,9 @@ TEST_CASE("every half converts exactly, and floats round to the nearest even") {
     const float middle =
         (value + (bits == 0x7BFF ? 65536 : static_cast<float>(half(bits + 1)))) / 2;
     const bool is_right = half(bits) == value && half(bits + 0x8000) == -value &&
-                          Half(-value).bits == bits + 0x8000 &&
-                          Half(middle).bits == bits + bits % 2 &&
-                          Half(std::nextafter(middle, 0.0F)).bits == bits &&
-                          Half(std::nextafter(middle, 1e6F)).bits == bits + 1;
+                          rounded(-value) == bits + 0x8000 && rounded(middle) == bits + bits % 2 &&
+                          rounded(std::nextafter(middle, 0.0F)) == bits &&
+                          rounded(std::nextafter(middle, 1e6F)) == bits + 1;
     wrong += is_right ? 0 : 1;
   }
   CHECK(wrong == 0);

@@ -84,10 +84,12 @@ TEST_CASE("a tuning file is used, unless it is off, foreign, stale or damaged") 
   });
 }
 
-TEST_CASE("tune writes a file of known shapes, and keeps the other types and foreign files") {
+TEST_CASE("tune writes a file of known shapes, and keeps other types, devices and files") {
   on_each_device([](const Device& device) {
     const Scratch folder;
     const TunedShape kept{"z", false, 724, symv_shapes(device, "z", 724).front()};
+    const std::string other = "device a-card\nd upper 9 its-own\n";
+    folder.write("t", "carya-tuning 1\n" + other);
     write_tuning(device, {kept}, folder.path("t"));
     const std::string command = "tune --types s --device " + device.info().id;
     const Run run = run_carya(folder, command + " -o t");
@@ -97,6 +99,7 @@ TEST_CASE("tune writes a file of known shapes, and keeps the other types and for
     CHECK(tuning.front() == kept);
     for (const TunedShape& choice : tuning)
       CHECK(std::ranges::count(symv_shapes(device, choice.type, choice.size), choice.shape) == 1);
+    check_contains(folder.read("t"), other);
     CHECK(folder.files() == 1);
 
     folder.write("notes", "not a tuning file");
@@ -137,6 +140,7 @@ TEST_CASE("an old driver or card is told what it needs") {
   check_contains(old_driver_message(0, 13000), "no NVIDIA driver");
   check_contains(old_card_message(70, 75), "7.5 or later");
   check_contains(old_card_message(70, 75), "CUDA 12 and -DCMAKE_CUDA_ARCHITECTURES=70");
+  check_contains(old_card_message(61, 75), "less than 7.0");
   CHECK(old_card_message(75, 75).empty());
 }
 

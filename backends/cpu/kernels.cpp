@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "common/boundary.hpp"
+#include "cpu/memory.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels.cpp"
@@ -42,8 +43,8 @@ constexpr Kernels<T> kernels_for() {
 
 template <class... S>
 void fill(std::tuple<VectorKernels<S>...>& tables) {
-  tables = {VectorKernels<S>{multiply_panel<S>, Packed<S>::copy, Packed<S>::swap, Packed<S>::add,
-                             Packed<S>::axpy, Packed<S>::scal, Packed<S>::rank_two, Packed<S>::dot,
+  tables = {VectorKernels<S>{multiply_panel<S>, Packed<S>::swap, Packed<S>::add, Packed<S>::axpy,
+                             Packed<S>::scal, Packed<S>::rank_two, Packed<S>::dot,
                              Packed<S>::squares, Packed<S>::asum, Packed<S>::largest,
                              Packed<S>::find}...};
 }

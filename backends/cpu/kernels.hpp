@@ -35,7 +35,6 @@ struct Panel {
 template <class S, class T = Computed<S>, class R = Real<T>>
 struct VectorKernels {
   void (*panel)(const Panel<S>&);
-  void (*copy)(Index n, const S* x, S* y);
   void (*swap)(Index n, S* x, S* y);
   void (*add)(Index n, const S* x, S* y);
   void (*axpy)(Index n, T alpha, const S* x, S* y);
@@ -113,7 +112,8 @@ const Kernels<T>& kernels() {
 
 template <class S>
 const VectorKernels<S>& vector_kernels() {
-  return std::get<VectorKernels<S>>(kernel_set().for_vectors);
+  static const auto& table = std::get<VectorKernels<S>>(kernel_set().for_vectors);
+  return table;
 }
 
 }  // namespace carya::backend::cpu

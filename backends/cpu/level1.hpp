@@ -16,7 +16,7 @@ class Level1 {
   using R = Real<T>;
 
  public:
-  static void map(carya_queue& queue, const carya_map& request) {
+  [[gnu::flatten]] static void map(carya_queue& queue, const carya_map& request) {
     const VectorKernels<S>& kernels = vector_kernels<S>();
     const T alpha = *Coefficient<T>(request.alpha);
     const carya_map_kind kind = request.kind;
@@ -24,22 +24,19 @@ class Level1 {
         (kind >= CARYA_COPY && request.x.data == request.y.data))
       return;
     const Level1 vectors(request.x, request.y);
+    const auto update = [&](Index /*first*/, Index n, S* x, S* y) {
+      if (kind == CARYA_AXPY) return kernels.axpy(n, alpha, x, y);
+      if (kind == CARYA_SCAL) return kernels.scal(n, alpha, y);
+      kind == CARYA_SWAP ? kernels.swap(n, x, y) : void(std::copy_n(x, n, y));
+    };
+    if (vectors.is_short()) return update(0, vectors.n_, vectors.x_.data, vectors.y_.data);
     vectors.for_parts(queue, [&](Index /*part*/, const Run& run) {
-      if (kind >= CARYA_COPY && !vectors.is_packed())
-        return vectors.move_strided(run, kind == CARYA_SWAP);
-      vectors.for_packed(
-          run,
-          [&](Index /*first*/, Index n, S* x, S* y) {
-            if (kind == CARYA_AXPY) kernels.axpy(n, alpha, x, y);
-            if (kind == CARYA_SCAL) kernels.scal(n, alpha, y);
-            if (kind == CARYA_COPY) kernels.copy(n, x, y);
-            if (kind == CARYA_SWAP) kernels.swap(n, x, y);
-          },
-          true);
+      kind >= CARYA_COPY && !vectors.is_packed() ? vectors.move_strided(run, kind == CARYA_SWAP)
+                                                 : vectors.for_packed(run, update, true);
     });
   }
 
-  static void reduce(carya_queue& queue, const carya_reduction& request) {
+  [[gnu::flatten]] static void reduce(carya_queue& queue, const carya_reduction& request) {
     const VectorKernels<S>& kernels = vector_kernels<S>();
     const Level1 vectors(request.x, request.y);
     const auto give = [&](auto result) {
@@ -93,8 +90,11 @@ class Level1 {
 
   [[nodiscard]] bool is_packed() const { return x_.row_stride == 1 && y_.row_stride == 1; }
 
+  /// Then the call is little more than its kernel, and the processor can overlap it with the next.
+  [[nodiscard]] bool is_short() const { return parts_ == 1 && is_packed(); }
+
   template <class Work>
-  void for_parts(const carya_queue& queue, const Work& work) const {
+  [[gnu::noinline]] void for_parts(const carya_queue& queue, const Work& work) const {
     Team(queue, parts_ > 1).for_runs(parts_, [&](Index p) {
       work(p, Run{p * part_, std::min(n_, (p + 1) * part_)});
     });
@@ -102,7 +102,7 @@ class Level1 {
 
   /// Calls work(first, count, x, y) on packed pieces of the run.
   template <class Work>
-  void for_packed(Run run, const Work& work, bool writes_y = false) const {
+  [[gnu::noinline]] void for_packed(Run run, const Work& work, bool writes_y = false) const {
     if (is_packed()) {
       for (Index i = run.first; i < run.end; i += longest_run)
         work(i, std::min(longest_run, run.end - i), &x_(i), &y_(i));
@@ -127,6 +127,7 @@ class Level1 {
 
   template <class Total, class Work>
   [[nodiscard]] Total total(const carya_queue& queue, const Work& work) const {
+    if (is_short()) return work(0, n_, x_.data, y_.data);
     std::array<Total, most_parts> by_part;
     for_parts(queue, [&](Index p, const Run& run) {
       Total sum{};
@@ -139,6 +140,7 @@ class Level1 {
 
   [[nodiscard]] Index iamax(const carya_queue& queue) const {
     const VectorKernels<S>& kernels = vector_kernels<S>();
+    if (is_short() && n_ > 0) return kernels.find(n_, x_.data, kernels.largest(n_, x_.data));
     const Peak peak = total<Peak>(queue, [&](Index first, Index n, S* x, S*) {
       return Peak{kernels.largest(n, x), {first, first + n}};
     });

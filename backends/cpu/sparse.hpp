@@ -81,7 +81,7 @@ class Executor {
   template <class Work>
   void for_each_run(Index rows, Index columns, Index weight, const Work& work) const {
     // An item is part of a long column, or several short ones.
-    const Index run = ceil_div<Index>(2048, weight);
+    const auto run = ceil_div<Index>(2048, weight);
     const Index parts = ceil_div(rows, run);
     const Index width = std::max<Index>(run / std::max<Index>(rows, 1), 1);
     Team(queue_, rows * columns * weight >= shared_pass_entries)

@@ -17,6 +17,7 @@ struct SymvShape {
   static constexpr std::array distances{1536, 768, 256, 3072};
   static constexpr std::array panel_quarters{4, 1, 8};
   static constexpr int count = 2 * distances.size() * panel_quarters.size();
+  static constexpr int nearsighted = 5;  ///< As number 1, with the shortest distance.
 
   /// Number 1 is the default.
   explicit SymvShape(int number) {
@@ -67,7 +68,7 @@ class Symv {
  private:
   Symv(carya_queue& queue, const carya_symv& request)
       : request_(request),
-        shape_(request.shape),
+        shape_(request.shape > 0 ? request.shape : default_shape(request.product.a)),
         n_(request.product.a.rows),
         vectors_(static_cast<int>(request.product.x.columns)),
         padded_(round_up(n_, cut_columns)),
@@ -79,11 +80,23 @@ class Symv {
   void multiply(const carya_queue& queue) const {
     const Block<const S> x(request_.product.x);
     for (int k = 0; k < vectors_; ++k) stage(&x(0, k), x.row_stride, n_, padded_, x_ + k * padded_);
-    Team(queue, panels_ > 1).for_each(panels_, [&](Index p) { multiply_panel(p); });
+    const Team team(queue, panels_ > 1);
+    const auto work = [&](Index p) { multiply_panel(p); };
+    // A small matrix may be in the caches of the threads that had its panels last time.
+    panels_ <= few_panels ? team.for_runs(panels_, work) : team.for_each(panels_, work);
     constexpr Index run = 1024;
     Team(queue, panels_ >= few_panels).for_each(ceil_div(n_, run), [&](Index item) {
       for (int k = 0; k < vectors_; ++k) finish(item * run, std::min(n_, (item + 1) * run), k);
     });
+  }
+
+  /// Columns that are whole pages apart compete for the same places in the caches, so those of a
+  /// small matrix are not asked for far ahead.
+  static int default_shape(const carya_block& a) {
+    constexpr Index page = 4096 / sizeof(S);
+    return a.column_stride % page == 0 && a.column_stride > a.rows && a.rows <= 1024
+               ? SymvShape::nearsighted
+               : 1;
   }
 
   static Index count_panels(Index n, int quarters) {

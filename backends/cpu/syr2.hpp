@@ -26,6 +26,10 @@ void syr2(carya_queue& queue, const carya_syr2& request) {
     for (Index k = item * run; k < std::min(n, (item + 1) * run); ++k) {
       const Index j = is_lower ? k : n - 1 - k;
       const Index top = is_lower ? j : 0;
+      // The hardware would find each short column too late.
+      for (Index i = 0; i < std::min(n - k, 8 * Index{line_items<S>}) && k + 4 < n;
+           i += line_items<S>)
+        __builtin_prefetch(&a(top + i, is_lower ? j + 4 : j - 4), 1);
       vector_kernels<S>().rank_two(n - k, RankTwoColumn<T>::of(alpha, x[j], y[j], is_hermitian),
                                    x + top, y + top, &a(top, j));
       if (is_hermitian) a(j, j) = from_real<T>(real(widened(a(j, j))));

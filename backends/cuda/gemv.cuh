@@ -25,63 +25,90 @@ struct Gemv : MatrixProduct<S> {
   }
 };
 
-/// Each thread makes a part of `Outputs` entries of y, with up to 128 bytes of loads under way.
+/// One thread's part of `Outputs` entries of y, with up to 128 bytes of loads under way.
 template <class S, bool Transposed, int Outputs>
-__global__ void __launch_bounds__(most_gemv_threads / Outputs)
-    gemv_kernel(const __grid_constant__ Gemv<S> p) {
+class GemvPart {
   using T = Computed<S>;
-  constexpr int batch = greater<int>((Outputs == 1 ? 64 : 128) / sizeof(T) / Outputs, 1);
-  const int place = Transposed ? thread_index() / p.parts : thread_index() % p.span;
-  const int part = Transposed ? thread_index() % p.parts : thread_index() / p.span;
-  const Index first = Index{blockIdx.x} * p.span * Outputs;
-  const Index end = lesser(p.inputs, (blockIdx.y + 1) * p.run);
-  const S* lines[Outputs];
+
+  static constexpr int batch = greater<int>((Outputs == 1 ? 64 : 128) / sizeof(T) / Outputs, 1);
+
+ public:
+  __device__ explicit GemvPart(const Gemv<S>& p)
+      : p_(p),
+        place_(Transposed ? thread_index() / p.parts : thread_index() % p.span),
+        part_(Transposed ? thread_index() % p.parts : thread_index() / p.span),
+        first_(Index{blockIdx.x} * p.span * Outputs),
+        end_(lesser(p.inputs, (blockIdx.y + 1) * p.run)) {
 #pragma unroll
-  for (int o = 0; o < Outputs; ++o)
-    lines[o] =
-        p.a + lesser(first + o * p.span + place, p.outputs - 1) * (Transposed ? p.leading : 1);
-  T sums[Outputs]{};
-  const auto take = [&]<bool Whole>(Index start) {
+    for (int o = 0; o < Outputs; ++o)
+      lines_[o] =
+          p.a + lesser(first_ + o * p.span + place_, p.outputs - 1) * (Transposed ? p.leading : 1);
+  }
+
+  __device__ void multiply() {
+    Index k = blockIdx.y * p_.run + part_;
+    for (; k + (batch - 1) * p_.parts < end_; k += batch * p_.parts) take<true>(k);
+    if (k < end_) take<false>(k);
+  }
+
+  /// The parts are added within each warp, and then across the warps.
+  __device__ void finish() {
+    const int in_warp = p_.parts_in_warp(Transposed);
+    T* const by_warp = dynamic_shared<T>();
+#pragma unroll
+    for (int o = 0; o < Outputs; ++o) {
+      for (int distance = 1; distance < in_warp; distance *= 2)
+        sums_[o] += shuffle_across(sums_[o], Transposed ? distance : distance * p_.span);
+      if (part_ % in_warp == 0)
+        by_warp[(part_ / in_warp * Outputs + o) * p_.span + place_] = sums_[o];
+    }
+    __syncthreads();
+    for (int i = thread_index(); i < p_.span * Outputs && first_ + i < p_.outputs;
+         i += thread_count()) {
+      T sum = by_warp[i];
+      for (int w = 1; w < p_.parts / in_warp; ++w) sum += by_warp[w * Outputs * p_.span + i];
+      sum = conj_if(Transposed && p_.is_conjugated, sum);
+      gridDim.y == 1 ? p_.y.set(first_ + i, 0, sum)
+                     : void(p_.partial[blockIdx.y * p_.outputs + first_ + i] = sum);
+    }
+  }
+
+ private:
+  template <bool Whole>
+  __device__ void take(Index start) {
     S a[batch][Outputs];
     S x[batch];
 #pragma unroll
     for (int b = 0; b < batch; ++b) {
-      const Index k = start + b * p.parts;
-      const bool exists = Whole || k < end;
+      const Index k = start + b * p_.parts;
+      const bool exists = Whole || k < end_;
 #pragma unroll
       for (int o = 0; o < Outputs; ++o)
-        a[b][o] = exists ? load_once(lines[o] + k * (Transposed ? 1 : p.leading)) : S{};
-      x[b] = exists ? p.x(k) : S{};
+        a[b][o] = exists ? load_once(lines_[o] + k * (Transposed ? 1 : p_.leading)) : S{};
+      x[b] = exists ? p_.x(k) : S{};
     }
 #pragma unroll
     for (int b = 0; b < batch; ++b) {
-      const T factor = conj_if(Transposed && p.is_conjugated, widened(x[b]));
+      const T factor = conj_if(Transposed && p_.is_conjugated, widened(x[b]));
 #pragma unroll
-      for (int o = 0; o < Outputs; ++o) sums[o] = multiply_add(widened(a[b][o]), factor, sums[o]);
+      for (int o = 0; o < Outputs; ++o) sums_[o] = multiply_add(widened(a[b][o]), factor, sums_[o]);
     }
-  };
-  follow_previous_kernel();
-  Index k = blockIdx.y * p.run + part;
-  for (; k + (batch - 1) * p.parts < end; k += batch * p.parts) take.template operator()<true>(k);
-  if (k < end) take.template operator()<false>(k);
+  }
 
-  // The parts are added within each warp, and then across the warps.
-  const int in_warp = p.parts_in_warp(Transposed);
-  T* const by_warp = dynamic_shared<T>();
-#pragma unroll
-  for (int o = 0; o < Outputs; ++o) {
-    for (int distance = 1; distance < in_warp; distance *= 2)
-      sums[o] += shuffle_across(sums[o], Transposed ? distance : distance * p.span);
-    if (part % in_warp == 0) by_warp[(part / in_warp * Outputs + o) * p.span + place] = sums[o];
-  }
-  __syncthreads();
-  for (int i = thread_index(); i < p.span * Outputs && first + i < p.outputs; i += thread_count()) {
-    T sum = by_warp[i];
-    for (int w = 1; w < p.parts / in_warp; ++w) sum += by_warp[w * Outputs * p.span + i];
-    sum = conj_if(Transposed && p.is_conjugated, sum);
-    gridDim.y == 1 ? p.y.set(first + i, 0, sum)
-                   : void(p.partial[blockIdx.y * p.outputs + first + i] = sum);
-  }
+  const Gemv<S>& p_;
+  int place_, part_;
+  Index first_, end_;
+  const S* lines_[Outputs];
+  T sums_[Outputs]{};
+};
+
+template <class S, bool Transposed, int Outputs>
+__global__ void __launch_bounds__(most_gemv_threads / Outputs)
+    gemv_kernel(const __grid_constant__ Gemv<S> p) {
+  GemvPart<S, Transposed, Outputs> part(p);
+  follow_previous_kernel();
+  part.multiply();
+  part.finish();
 }
 
 constexpr int gemv_gather_lanes = 8;

@@ -10,8 +10,8 @@ struct carya_queue {  // NOLINT(readability-identifier-naming): the C interface 
   int device = 0;
   cudaStream_t stream = nullptr;
   int processors = 0;
-  int most_shared_bytes =
-      0;  ///< That a launch may ask for, beside a kilobyte that kernels declare.
+  /// What a launch may ask for, beside a kilobyte that kernels declare.
+  int most_shared_bytes = 0;
   /// Whether a kernel may start before the one before it ends, and wait for it on the device.
   bool overlaps_launches = false;
   bool owns_stream = false;
@@ -70,7 +70,7 @@ class DeviceScope {
 /// For memory of the caller's. A misaligned access would end the whole CUDA context.
 template <class T>
 void require_aligned(const void* address) {
-  constexpr std::size_t alignment = lesser<std::size_t>(sizeof(T), 16);
+  constexpr auto alignment = lesser<std::size_t>(sizeof(T), 16);
   if (reinterpret_cast<std::uintptr_t>(address) % alignment == 0) return;
   throw Failure(CARYA_UNSUPPORTED, "an operand's address is not a multiple of " +
                                        std::to_string(alignment) + " bytes");

@@ -18,6 +18,13 @@ struct ColumnPart {
     for (int r = 0; r < Rows; ++r) entries[r] = load_once(first + offset(r));
   }
 
+  /// With zeros from `rows` below the lane's first.
+  __device__ void load_above(const S* first, int rows) {
+#pragma unroll
+    for (int r = 0; r < Rows; ++r)
+      entries[r] = offset(r) < rows ? load_once(first + offset(r)) : S{};
+  }
+
   /// Between `load` and `take`.
   __device__ void settle(int /*lane*/) {}
   __device__ S take(int r) const { return entries[r]; }
@@ -86,7 +93,10 @@ class SymvStrip {
 
   /// Takes in the columns from j, and returns their sums as transposed_sum does.
   __device__ Row take(int j) {
-    if (is_inner(j)) return take_inner(j);
+    if (is_inner(j)) return take_inner<false>(j);
+    if constexpr (Part::spacing == 1 && Vectors == 1) {
+      if (p_.is_lower && j + Columns <= top_ && top_ < p_.n) return take_inner<true>(j);
+    }
     return top_ >= p_.n || (p_.is_lower ? j >= top_ + height : j + Columns <= top_) ? Row{}
                                                                                     : take_edge(j);
   }
@@ -115,11 +125,19 @@ class SymvStrip {
     return Row::each([&](int k) { return conj_if(p_.is_hermitian, row.of[k]); });
   }
 
+  /// For columns away from the diagonal. A ragged strip reaches below the matrix, where its x is 0.
+  template <bool Ragged>
   __device__ Row take_inner(int j) {
     Part parts[Columns];
     const S* const corner = p_.a + j * p_.leading + (top_ + row(0));
 #pragma unroll
-    for (int c = 0; c < Columns; ++c) parts[c].load(corner + c * p_.leading, lane_);
+    for (int c = 0; c < Columns; ++c) {
+      if constexpr (Ragged) {
+        parts[c].load_above(corner + c * p_.leading, p_.n - top_ - row(0));
+      } else {
+        parts[c].load(corner + c * p_.leading, lane_);
+      }
+    }
     Row factors[Columns];
 #pragma unroll
     for (int c = 0; c < Columns && Vectors == 1; ++c) factors[c] = x(j + c);

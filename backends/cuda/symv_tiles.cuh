@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(symv_warps* warp_size)
   if (first >= end) return;
 
   Strip strip(p, top + level * Strip::height);
-  if (static_cast<int>(blockIdx.y) < cut.early_columns) {
+  if (tile_column < cut.early_columns) {
     for (int j = first + side * Columns; j < min(end, first + cut.early_width);
          j += across * Columns)
       strip.prefetch(j);

@@ -1,21 +1,18 @@
-// Tuning files, and their way into a queue. A file names its shapes, so one that a backend no
+// Tuning's way into a queue. A choice names its shape, so one that a backend no
 // longer has, or has not at that size, is passed over.
 #include <carya/tuning.hpp>
 #include <cstdlib>
 
 #include "message.hpp"
 #include "queue.hpp"
-#include "text_file.hpp"
 #include "tuned_shapes.hpp"
+#include "tuning_file.hpp"
 
 namespace carya {
 namespace detail {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view header = "carya-tuning 1";
-constexpr std::array<std::string_view, type_count> letters{"s", "d", "c", "z", "dd", "zz", "h"};
 
 Type type_named(std::string_view name) {
   const auto found = std::ranges::find(letters, name) - letters.begin();
@@ -26,20 +23,6 @@ Type type_named(std::string_view name) {
 std::string setting(const char* name) {
   const char* const value = secure_getenv(name);
   return value != nullptr ? value : "";
-}
-
-/// The backend and the model, as one word that a file name can hold.
-std::string key_of(const DeviceInfo& info) {
-  std::string key;
-  for (const char c :
-       message(info.id.substr(0, info.id.find(':')), ' ', info.name, ' ', info.features)) {
-    if (std::isalnum(c, std::locale::classic())) {
-      key += std::tolower(c, std::locale::classic());
-    } else if (!key.ends_with('-')) {
-      key += '-';
-    }
-  }
-  return key;
 }
 
 /// Calls visit(number, name) for each shape that the device can use at that size.
@@ -111,57 +94,6 @@ std::filesystem::path tuning_file(const Device& device) {
   std::filesystem::path cache = detail::setting("XDG_CACHE_HOME");
   if (!cache.is_absolute()) cache = std::filesystem::path(detail::setting("HOME")) / ".cache";
   return cache.is_absolute() ? cache / "carya" / (detail::key_of(device.info()) + ".tuning") : "";
-}
-
-Tuning read_tuning(const Device& device, const std::filesystem::path& path) {
-  constexpr std::size_t most_bytes = 1U << 20U;
-  std::error_code ignored;
-  if (std::filesystem::exists(path, ignored) &&
-      std::filesystem::file_size(path, ignored) > most_bytes)
-    detail::fail<FileError>(path.string(),
-                            " is no tuning file, which is a plain file of at most 1 MiB");
-  const detail::Array<char> bytes = detail::read_text_file(path);
-  std::string_view text(bytes.data(), bytes.size());
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::istringstream lines{std::string(text)};
-  Tuning tuning;
-  bool has_header = false;
-  bool is_ours = false;
-  int number = 0;
-  for (std::string line; std::getline(lines, line);) {
-    ++number;
-    std::istringstream words(line);
-    words.imbue(std::locale::classic());
-    std::string first;
-    std::string second;
-    if (!(words >> first) || first.starts_with('#')) continue;
-    words >> second;
-    TunedShape choice{first, second == "lower", 0, ""};
-    if (detail::message(first, ' ', second) == detail::header) {
-      has_header = true;
-    } else if (has_header && first == "device") {
-      is_ours = second == detail::key_of(device.info());
-    } else if (has_header && std::ranges::count(detail::letters, first) > 0 &&
-               (second == "lower" || second == "upper") && words >> choice.size >> choice.shape &&
-               choice.size > 0) {
-      if (is_ours) tuning.push_back(choice);
-    } else {
-      detail::fail<FileError>(path.string(), ':', number, ": expected '",
-                              has_header ? "TYPE lower|upper SIZE SHAPE" : detail::header,
-                              "'; run carya tune to write the file anew");
-    }
-  }
-  if (!has_header)
-    detail::fail<FileError>(path.string(), " is empty; run carya tune to write it anew");
-  return tuning;
-}
-
-void write_tuning(const Device& device, const Tuning& tuning, const std::filesystem::path& path) {
-  detail::TextFileWriter file(path);
-  file.write(detail::message(detail::header, "\ndevice ", detail::key_of(device.info()), '\n'));
-  for (const auto& [type, is_lower, size, shape] : tuning)
-    file.write(detail::message(type, is_lower ? " lower " : " upper ", size, ' ', shape, '\n'));
-  file.commit();
 }
 
 }  // namespace carya

@@ -8,14 +8,6 @@ class Packed {
   using Vector = typename S::Vector;
 
  public:
-  static void copy(Index n, const A* x, A* y) {
-    if constexpr (std::is_floating_point_v<Real<A>>) {
-      walk(n, [&](int, Index i, const auto& at) HWY_ATTR { at.store(at.load(x + i), y + i); });
-    } else {
-      std::copy_n(x, n, y);
-    }
-  }
-
   static void swap(Index n, A* x, A* y) {
     if constexpr (std::is_floating_point_v<Real<A>>) {
       walk(n, [&](int, Index i, const auto& at) HWY_ATTR {
@@ -113,8 +105,8 @@ class Packed {
   }
 
  private:
-  /// One stream does not fill a core's bandwidth, nor one sum its pipeline.
-  static constexpr int streams = 4;
+  /// One sum would not fill a core's pipeline.
+  static constexpr int chains = 4;
 
   struct Sums {
     HWY_INLINE Sums() : of{S::zero(), S::zero(), S::zero(), S::zero()} {}
@@ -122,7 +114,7 @@ class Packed {
       return S::add(S::add(of[0], of[1]), S::add(of[2], of[3]));
     }
 
-    Vector of[streams];
+    Vector of[chains];
   };
 
   class Factor {
@@ -144,16 +136,25 @@ class Packed {
     Vector re_, im_;
   };
 
-  /// Calls visit(stream, i, at) for each vector, where `at` loads and stores as much as there is.
+  /// Whole vectors. A load also asks for what lies further on, which past the end is often the next
+  /// column that a caller goes to.
+  struct Ahead : S {
+    static HWY_INLINE Vector load(const A* from) {
+      constexpr int distance = 2048;
+      __builtin_prefetch(reinterpret_cast<const char*>(from) + distance);
+      return S::load(from);
+    }
+  };
+
+  /// Calls visit(chain, i, at) for each vector, where `at` loads and stores as much as there is.
   template <class Visit>
   [[gnu::flatten]] static HWY_INLINE void walk(Index n, const Visit& visit) {
-    const Index run = n / (streams * S::width) * S::width;
-    for (Index i = 0; i < run; i += S::width) {
+    Index i = 0;
+    for (; i + chains * S::width <= n; i += chains * S::width) {
       CARYA_UNROLL
-      for (int s = 0; s < streams; ++s) visit(s, s * run + i, S());
+      for (int s = 0; s < chains; ++s) visit(s, i + s * S::width, Ahead());
     }
-    Index i = streams * run;
-    for (; i + S::width <= n; i += S::width) visit(0, i, S());
+    for (; i + S::width <= n; i += S::width) visit(0, i, Ahead());
     if (i < n) visit(1, i, typename S::Range(0, n - i));
   }
 

@@ -24,8 +24,10 @@ class PanelColumns {
     // Hardware prefetch loses each column at its end, so ask ahead, and on into the next columns.
     const auto bottom = round_up<Index>(is_upper ? j + Count : n, S::width);
     const Index length = bottom - i;
-    const Index distance = HWY_MIN(panel.prefetch_bytes / Index{sizeof(A)}, length);
-    const Index wrap = Count * panel.leading - length;
+    const Index wanted = panel.prefetch_bytes / Index{sizeof(A)};
+    const Index distance = HWY_MIN(wanted, length);
+    const Index groups = 4 * length <= wanted ? 4 : (2 * length <= wanted ? 2 : 1);
+    const Index wrap = groups * Count * panel.leading - length;
     const auto take = [&](const auto& step) HWY_ATTR {
       columns.prefetch(i + distance < bottom ? i + distance : i + distance + wrap);
       const auto result =
@@ -56,6 +58,15 @@ class PanelColumns {
 /// Each group of columns serves all vectors while it is in the cache.
 template <class A, int Group, Region Part>
 [[gnu::flatten]] void multiply_groups(const Panel<A> panel) {
+  // No group comes before the first few to ask for them, which counts if they are short.
+  for (Index j = panel.first, left = 8 * panel.prefetch_bytes / sizeof(A); j < panel.end; ++j) {
+    const Index top = Part == Region::lower ? j / line_items<A> * line_items<A> : 0;
+    const Index bottom = Part == Region::upper ? j + 1 : panel.rows;
+    left -= bottom - top;
+    if (left < 0 || (bottom - top) * Index{sizeof(A)} > panel.prefetch_bytes) break;
+    for (Index i = top; i < bottom; i += line_items<A>)
+      __builtin_prefetch(panel.a + j * panel.leading + i);
+  }
   Index j = panel.first;
   for (; j + Group <= panel.end; j += Group) {
     for (int k = 0; k < panel.vectors; ++k)

@@ -23,11 +23,13 @@ struct Simd : Lanes<Real<T>> {
   class Range {
    public:
     HWY_INLINE Range(Index begin, Index end)
-        : begin_(static_cast<int>(HWY_MIN(HWY_MAX(begin, 0), width))),
-          end_(static_cast<int>(HWY_MIN(HWY_MAX(end, 0), width))) {}
+        : begin_(static_cast<int>(begin)), end_(static_cast<int>(end)) {}
 
     [[nodiscard]] HWY_INLINE Mask mask() const {
-      return hn::AndNot(hn::FirstN(Tag(), begin_ * parts), hn::FirstN(Tag(), end_ * parts));
+      const hn::RebindToSigned<Tag> integers;
+      const auto position = hn::ShiftRight<parts - 1>(hn::Iota(integers, 0));
+      return hn::RebindMask(Tag(), hn::AndNot(hn::Lt(position, hn::Set(integers, begin_)),
+                                              hn::Lt(position, hn::Set(integers, end_))));
     }
 
     /// Zero outside the range, where memory need not exist.
@@ -36,7 +38,7 @@ struct Simd : Lanes<Real<T>> {
         if (is_safe(from)) return hn::MaskedLoad(mask(), Tag(), reals(from));
       }
       T values[width]{};
-      for (int i = begin_; i < end_; ++i) values[i] = from[i];
+      for (int i = first(); i < end(); ++i) values[i] = from[i];
       return Simd::load(values);
     }
 
@@ -47,15 +49,18 @@ struct Simd : Lanes<Real<T>> {
       }
       T values[width];
       Simd::store(v, values);
-      for (int i = begin_; i < end_; ++i) to[i] = values[i];
+      for (int i = first(); i < end(); ++i) to[i] = values[i];
     }
 
    private:
+    [[nodiscard]] HWY_INLINE int first() const { return HWY_MAX(begin_, 0); }
+    [[nodiscard]] HWY_INLINE int end() const { return HWY_MIN(end_, width); }
+
     /// AVX2's masked moves may fault on a lane that is off, but not within a page that has one on.
     [[nodiscard]] HWY_INLINE bool is_safe(const T* address) const {
       constexpr std::uintptr_t page = 4096;
       return !HWY_MEM_OPS_MIGHT_FAULT ||
-             (HWY_TARGET == HWY_AVX2 && begin_ < end_ &&
+             (HWY_TARGET == HWY_AVX2 && first() < end() &&
               reinterpret_cast<std::uintptr_t>(address) % page <= page - sizeof(Vector));
     }
 

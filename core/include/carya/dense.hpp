@@ -86,7 +86,7 @@ class View {
 /// negative stride the vector runs backwards to it.
 template <class T>
 View<T> vector_view(const Device& device, T* data, Index size, Index stride = 1) {
-  detail::check_vector(data, size, stride);
+  if (data == nullptr || size < 0 || stride == 0) detail::check_vector(data, size, stride);
   T* const first = stride < 0 && size > 0 ? data - (size - 1) * stride : data;
   return {device, first, {size, 1, stride, 0}};
 }
@@ -94,7 +94,8 @@ View<T> vector_view(const Device& device, T* data, Index size, Index stride = 1)
 /// Wraps a column-major matrix in the device's memory, whose columns start `leading` apart.
 template <class T>
 View<T> matrix_view(const Device& device, T* data, Index rows, Index columns, Index leading) {
-  detail::check_matrix(data, rows, columns, leading);
+  if (data == nullptr || rows < 0 || columns < 0 || leading < rows)
+    detail::check_matrix(data, rows, columns, leading);
   return {device, data, {rows, columns, 1, leading}};
 }
 
@@ -114,6 +115,7 @@ class Matrix : public View<T> {
   Matrix(const Device& device, const HostMatrix<T>& host)
       : Matrix(device, host.rows, host.columns, host.values) {}
 
+  // NOLINTNEXTLINE(performance-move-constructor-init): a view has nothing to move.
   Matrix(Matrix&& other) noexcept : View<T>(other), memory_(std::move(other.memory_)) {
     other.View<T>::operator=({this->device(), nullptr, {}});
   }

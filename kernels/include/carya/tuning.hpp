@@ -34,7 +34,8 @@ CARYA_API std::filesystem::path tuning_file(const Device& device);
 /// The choices that a file has for this device. Throws FileError if it is unreadable or damaged.
 CARYA_API Tuning read_tuning(const Device& device, const std::filesystem::path& path);
 
-/// Replaces the file at once, or not at all.
+/// Replaces this device's choices in the file, all at once or not at all. A file that is there must
+/// be readable as above.
 CARYA_API void write_tuning(const Device& device, const Tuning& tuning,
                             const std::filesystem::path& path);
 
