@@ -51,7 +51,7 @@ void check_against_reference(const Device& device, Depth depth) {
       try_product<T>(device, n, 1, kind % 2 == 0, kind % 3 == 0, random);
   }
   for (int kind = 0; kind < (depth == Depth::full ? 2 : 1); ++kind)
-    try_product<T>(device, 1301, 1, kind == 0, true, random);
+    try_product<T>(device, sizeof(T) <= 4 ? 1661 : 1301, 1, kind == 0, true, random);
 }
 
 template <DenseScalar T>
@@ -77,13 +77,16 @@ class WholeProblem {
     };
     std::vector<T> ramp(2 * n);
     for (Index k = 0; k < 2 * n; ++k) ramp[k] = whole(k % 7 - 3, k % 3 - 1);
-    const Vector<T> entries(device, ramp);
-    const Vector<T> poison(device, std::vector(n, not_a_number<T>));
-    for (Index j = 0; j < n; ++j) {
-      const Index top = is_lower ? j : 0;
-      const Index count = is_lower ? n - j : j + 1;
-      copy(poison, a_.column(j));
-      copy(entries.block(top + j, 0, count, 1), a_.block(top, j, count, 1));
+    constexpr Index run = 512;
+    std::vector<T> columns;
+    for (Index left = 0; left < n; left += run) {
+      const Index count = std::min(run, n - left);
+      columns.assign(n * count, not_a_number<T>);
+      for (Index j = left; j < left + count; ++j) {
+        const Index top = is_lower ? j : 0;
+        std::copy_n(&ramp[top + j], is_lower ? n - j : j + 1, &columns[top + (j - left) * n]);
+      }
+      a_.block(0, left, n, count).upload(columns);
     }
     std::vector<T> x(n * vectors);
     Random random(n);
@@ -98,12 +101,14 @@ class WholeProblem {
     }
   }
 
-  void verify(const std::string& shape) const {
-    const Matrix<T> y(a_.device(), x_.rows(), x_.columns(),
-                      std::vector(x_.size(), not_a_number<T>));
-    symv(1, Triangle<T>{a_, is_lower_}, x_, 0, y);
-    require(y.download() == expected_, shape, is_lower_ ? ", lower" : ", upper",
-            ", n = ", a_.rows(), ", ", x_.columns(), " vectors: a sum of whole numbers is wrong");
+  /// With the first of its vectors.
+  void verify(const std::string& shape, Index vectors) const {
+    const Index n = a_.rows();
+    const Matrix<T> y(a_.device(), n, vectors, std::vector(n * vectors, not_a_number<T>));
+    symv(1, Triangle<T>{a_, is_lower_}, x_.block(0, 0, n, vectors), 0, y);
+    require(std::ranges::equal(y.download(), std::span(expected_).first(n * vectors)), shape,
+            is_lower_ ? ", lower" : ", upper", ", n = ", n, ", ", vectors,
+            " vectors: a sum of whole numbers is wrong");
   }
 
  private:
@@ -126,13 +131,13 @@ void check_shapes(const Device& device, Depth depth) {
       const std::vector<std::string> shapes = symv_shapes(own, type, n);
       for (std::size_t s = 0; s < shapes.size(); s += depth == Depth::brief ? 11 : 1) {
         use_tuning(own, {{type, is_lower, n, shapes[s]}});
-        problem.verify(shapes[s]);
+        problem.verify(shapes[s], 1);
       }
     }
     use_tuning(own, {});
     if (depth != Depth::full) continue;
-    for (const Index vectors : {1, 2, 4, 7})
-      WholeProblem<T>(own, is_large ? 7001 : 1501, is_lower, vectors).verify("the default");
+    const WholeProblem<T> problem(own, is_large ? 7001 : 1501, is_lower, 7);
+    for (const Index vectors : {1, 2, 4, 7}) problem.verify("the default", vectors);
   }
 }
 

@@ -23,7 +23,7 @@ class Setting {
   std::optional<std::string> old_;
 };
 
-constexpr Index order = 1448;
+constexpr Index order = 2048;
 
 /// On a new queue, which reads its file then. The bits tell the shapes apart.
 std::vector<float> product(const Device& like, const std::optional<Tuning>& tuning = {}) {
@@ -60,7 +60,7 @@ TEST_CASE("a tuning file is used, unless it is off, foreign, stale or damaged") 
       return std::string(good).replace(good.find(old), old.size(), text);
     };
     folder.write(name, "\xEF\xBB\xBF# Saved by an editor\r\n\r\n" + changed("\n", " \r\n\t") +
-                           "carya-tuning 1\ndevice other\ns lower 1448 x");
+                           "carya-tuning 1\ndevice other\ns lower 2048 x");
     CHECK(same_bits(product(device), tuned));
     {
       const Setting off("CARYA_TUNING", "off");
@@ -68,8 +68,8 @@ TEST_CASE("a tuning file is used, unless it is off, foreign, stale or damaged") 
     }
     for (const std::string& text :
          {changed("tuning 1", "tuning 2"), changed("device ", "device other-"),
-          changed(tuning[0].shape, "gone"), changed("1448", "-5"),
-          changed("1448", "99999999999999999999"), changed("1448", "9999999999"),
+          changed(tuning[0].shape, "gone"), changed("2048", "-5"),
+          changed("2048", "99999999999999999999"), changed("2048", "9999999999"),
           good + "s sideways", std::string(), std::string(100, '\0')}) {
       folder.write(name, text);
       CHECK(same_bits(product(device), usual));

@@ -11,11 +11,14 @@ constexpr int tile_side = 2 * WarpSums<T>::side;
 
 /// Columns start on a 32-byte sector. Small fronts take up to 7, 17 and 37 KB of shared memory.
 template <class T>
-constexpr Geometry geometry{
-    .tiers = sizeof(T) > 8 ? std::array<Tier, small_tiers>{{{28, 32}, {44, 64}, {67, 128}}}
-                           : std::array<Tier, small_tiers>{{{40, 32}, {64, 64}, {96, 128}}},
-    .tile = tile_side<T>,
-    .alignment = 32 / sizeof(T)};
+constexpr Geometry geometry = [] {
+  Geometry made{};
+  made.tiers = {Tier{40, 32}, Tier{64, 64}, Tier{96, 128}};
+  if (sizeof(T) > 8) made.tiers = {Tier{28, 32}, Tier{44, 64}, Tier{67, 128}};
+  made.tile = tile_side<T>;
+  made.alignment = 32 / sizeof(T);
+  return made;
+}();
 
 template <class T>
 struct DeviceTree {

@@ -145,7 +145,7 @@ struct GemvShape {
       blocks *= 8;
     } else if (outputs > 20000 || (outputs >= 1024 && outputs * inputs * size > Index{300} << 20)) {
       each = 2;
-      parts = power(inputs * size / 64, 1, 8);
+      parts = power(inputs * size / (size > 8 ? 256 : 64), 1, 8);
       blocks = std::min<Index>(4096, outputs / 4);
     } else {
       // One block for each processor, with at least 64 bytes of each column.

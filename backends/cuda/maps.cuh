@@ -24,8 +24,8 @@ __global__ void __launch_bounds__(entrywise_threads)
   S from_y[batch];
 #pragma unroll
   for (int b = 0; b < batch; ++b) {
-    const Index i = first + b * entrywise_threads;
-    if (i >= n) continue;
+    // A branch would make each load wait for the last, so beyond the end they repeat.
+    const Index i = lesser(first + b * entrywise_threads, n - 1);
     from_x[b] = load(&x(i));
     if (Kind == CARYA_AXPY || Kind == CARYA_SWAP) from_y[b] = load(&y(i));
   }

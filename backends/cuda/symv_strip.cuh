@@ -7,19 +7,13 @@
 namespace carya::backend::cuda {
 
 /// A lane's `Rows` entries out of a warp's run down one column. Entry r is offset(r) below the
-/// lane's first, which is `spacing` below that of the lane before.
+/// lane's first, which is `spacing` below that of the lane before. Those from `rows` on are 0.
 template <class S, int Rows>
 struct ColumnPart {
   static constexpr int spacing = 1;
   __device__ static int offset(int r) { return r * warp_size; }
 
-  __device__ void load(const S* first, int /*lane*/) {
-#pragma unroll
-    for (int r = 0; r < Rows; ++r) entries[r] = load_once(first + offset(r));
-  }
-
-  /// With zeros from `rows` below the lane's first.
-  __device__ void load_above(const S* first, int rows) {
+  __device__ void load(const S* first, int /*lane*/, int rows) {
 #pragma unroll
     for (int r = 0; r < Rows; ++r)
       entries[r] = offset(r) < rows ? load_once(first + offset(r)) : S{};
@@ -27,7 +21,7 @@ struct ColumnPart {
 
   /// Between `load` and `take`.
   __device__ void settle(int /*lane*/) {}
-  __device__ S take(int r) const { return entries[r]; }
+  __device__ S take(int r, int /*rows*/) const { return entries[r]; }
 
   S entries[Rows];
 };
@@ -40,30 +34,34 @@ struct ColumnPart<Half, Rows> {
   static constexpr int pairs = Rows / 2;
   __device__ static int offset(int r) { return r / 2 * 2 * warp_size + r % 2; }
 
-  __device__ void load(const Half* first, int lane) {
-    is_odd = reinterpret_cast<std::uintptr_t>(first) % 4 != 0;
-    const auto* const from = reinterpret_cast<const unsigned*>(first - (is_odd ? 1 : 0));
+  __device__ void load(const Half* first, int lane, int rows) {
+    shift = static_cast<int>(reinterpret_cast<std::uintptr_t>(first) / 2 % 2);
+    const auto* const from = reinterpret_cast<const unsigned*>(first - shift);
 #pragma unroll
-    for (int p = 0; p < pairs; ++p) words[p] = __ldcs(from + p * warp_size);
-    words[pairs] = 0;
-    if (is_odd && lane == 0) words[pairs] = __ldcs(from + pairs * warp_size);
+    for (int p = 0; p <= pairs; ++p) {
+      const bool is_needed = offset(2 * p) < rows || (offset(2 * p) == rows && shift == 1);
+      words[p] = 0;
+      if (is_needed && (p < pairs || (shift == 1 && lane == 0)))
+        words[p] = __ldcs(from + p * warp_size);
+    }
   }
 
   __device__ void settle(int lane) {
-    if (!is_odd) return;
+    if (shift == 0) return;
 #pragma unroll
     for (int p = 0; p < pairs; ++p)
       words[p] =
           __funnelshift_r(words[p], shuffle(lane == 0 ? words[p + 1] : words[p], lane + 1), 16);
   }
 
-  __device__ float take(int r) const {
+  __device__ float take(int r, int rows) const {
     const auto pair = reinterpret_cast<const __half2&>(words[r / 2]);
+    if (offset(r) >= rows) return 0;
     return r % 2 == 0 ? __low2float(pair) : __high2float(pair);
   }
 
   unsigned words[pairs + 1];
-  bool is_odd;
+  int shift;
 };
 
 /// A warp's share of a tile: `Rows` rows for each lane, by `Columns` columns at a time.
@@ -94,7 +92,7 @@ class SymvStrip {
   /// Takes in the columns from j, and returns their sums as transposed_sum does.
   __device__ Row take(int j) {
     if (is_inner(j)) return take_inner<false>(j);
-    if constexpr (Part::spacing == 1 && Vectors == 1) {
+    if constexpr (Vectors == 1) {
       if (p_.is_lower && j + Columns <= top_ && top_ < p_.n) return take_inner<true>(j);
     }
     return top_ >= p_.n || (p_.is_lower ? j >= top_ + height : j + Columns <= top_) ? Row{}
@@ -130,14 +128,9 @@ class SymvStrip {
   __device__ Row take_inner(int j) {
     Part parts[Columns];
     const S* const corner = p_.a + j * p_.leading + (top_ + row(0));
+    const int rows = Ragged ? p_.n - top_ - row(0) : 2 * height;
 #pragma unroll
-    for (int c = 0; c < Columns; ++c) {
-      if constexpr (Ragged) {
-        parts[c].load_above(corner + c * p_.leading, p_.n - top_ - row(0));
-      } else {
-        parts[c].load(corner + c * p_.leading, lane_);
-      }
-    }
+    for (int c = 0; c < Columns; ++c) parts[c].load(corner + c * p_.leading, lane_, rows);
     Row factors[Columns];
 #pragma unroll
     for (int c = 0; c < Columns && Vectors == 1; ++c) factors[c] = x(j + c);
@@ -148,7 +141,7 @@ class SymvStrip {
       const Row factor = Vectors == 1 ? factors[c] : x(j + c);
 #pragma unroll
       for (int r = 0; r < Rows; ++r) {
-        const T a = parts[c].take(r);
+        const T a = parts[c].take(r, rows);
         sums_[r] = multiply_add(a, factor, sums_[r]);
         dots[c] = multiply_add(a, x_[r], dots[c]);
       }

@@ -3,6 +3,7 @@
 #include <carya/blas.hpp>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "contender.hpp"
 #include "dense_support.hpp"
@@ -45,6 +46,8 @@ void sweep(const Options& options, const Device& device, const std::vector<Conte
     }
   }
   measure::Workbench<T> bench(device, footprint, options.is_cached);
+  // A GPU is slower for a while after the last type's large pool is freed.
+  if (!device.info().is_host) std::this_thread::sleep_for(std::chrono::milliseconds(250));
   for (const auto& [c, size] : cases) {
     if (options.measures_latency) reserve<T>(device, c.has_matrix() ? c.rows : 0, c.vectors);
     for (const Contender& contender : all) {
