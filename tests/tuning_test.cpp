@@ -79,6 +79,8 @@ TEST_CASE("a tuning file is used, unless it is off, foreign, stale or damaged") 
     check_contains(failure<FileError>([&] { product(device); }), "CARYA_TUNING: cannot open");
     folder.write("pinned", changed("lower", "sideways"));
     check_contains(failure<FileError>([&] { product(device); }), "pinned:3: expected");
+    folder.write("pinned", changed("\n", "\r"));
+    check_contains(failure<FileError>([&] { product(device); }), "must start a new line");
     folder.write("pinned", good);
     CHECK(same_bits(product(device), tuned));
   });

@@ -57,6 +57,9 @@ Sections read_sections(const fs::path& path) {
           section != nullptr ? "TYPE lower|upper SIZE SHAPE" : (has_header ? "device KEY" : header),
           "'; if this is a tuning file, remove it and run carya tune");
     }
+    if (std::string extra; words >> extra && !extra.starts_with('#'))
+      fail<FileError>(path.string(), ':', number, ": '", extra,
+                      "' must start a new line; lines end with LF or CR LF");
   }
   return sections;
 }
