@@ -37,7 +37,14 @@ Space::Instance make_instance(int threads) { return Kokkos::OpenMP(threads); }
 
 #else
 
-void initialize_kokkos() { Kokkos::initialize(Kokkos::InitArguments(1, -1, -1, true)); }
+/// Its first instance is known only to this thread, which ends, so the pool takes it over.
+void initialize_kokkos() {
+  Kokkos::initialize(Kokkos::InitArguments(1, -1, -1, true));
+  constexpr int never_lent = 0;
+  auto& [mutex, pool] = idle_instances();
+  const std::scoped_lock lock(mutex);
+  pool.emplace(never_lent, Kokkos::Impl::t_openmp_instance);
+}
 
 /// Without an instance, Kokkos 3 runs a loop on the calling thread.
 Space::Instance make_instance(int threads) {
