@@ -28,12 +28,11 @@ struct Precise {
   template <DenseScalar Other>
   Precise(Other value) : re(widened(real_part(value))) {
     if constexpr (has_imaginary_part<Other>) im = widened(value.imag());
-    size = distance();
+    size = modulus();
   }
 
-  /// |re| + |im|.
-  [[nodiscard]] double distance() const {
-    return std::abs(static_cast<double>(re)) + std::abs(static_cast<double>(im));
+  [[nodiscard]] double modulus() const {
+    return std::hypot(static_cast<double>(re), static_cast<double>(im));
   }
 
   friend Precise operator+(const Precise& a, const Precise& b) {
@@ -52,9 +51,9 @@ struct Precise {
   template <DenseScalar Stored, class... Where>
   void require_near(Stored actual, Index terms, const Where&... where) const {
     const Precise found(actual);
-    const double error = Precise(found.re - re, found.im - im, 0).distance();
+    const double error = Precise(found.re - re, found.im - im, 0).modulus();
     const double bound = (4 + std::sqrt(static_cast<double>(terms))) * epsilon<T> * size +
-                         storage_error<Stored>(distance());
+                         storage_error<Stored>(modulus());
     require(error <= bound, where..., " is ", static_cast<double>(found.re), ", not ",
             static_cast<double>(re), ": off by ", error, " where rounding allows ", bound);
   }

@@ -44,7 +44,8 @@ template <DenseScalar T>
 void check_against_reference(const Device& device, Depth depth) {
   std::vector<Index> sizes{63, 64, 65, 127, 129, 256, 391};
   for (Index n = 0; n <= 40; n += depth == Depth::brief ? 13 : 1) sizes.push_back(n);
-  if (depth == Depth::full && Scalar<T>) sizes.insert(sizes.end(), {513, 768, 1024, 1030, 2113});
+  if (depth == Depth::full && Scalar<T>)
+    sizes.insert(sizes.end(), {513, 768, 1024, 1030, 1501, 2113});
   Random random(2);
   for (const Index n : sizes) {
     for (int kind = 0; kind < (has_imaginary_part<T> ? 4 : 2); ++kind)
@@ -52,6 +53,36 @@ void check_against_reference(const Device& device, Depth depth) {
   }
   for (int kind = 0; kind < (depth == Depth::full ? 2 : 1); ++kind)
     try_product<T>(device, sizeof(T) <= 4 ? 1661 : 1301, 1, kind == 0, true, random);
+}
+
+/// A(i, j) = min(i, j) and x = 1 give y(i) = i (i + 1) / 2 + i (n - i), exactly in every type.
+template <Scalar T>
+void check_exact_sums(const Device& device, Depth /*depth*/) {
+  for (Index n = 1; n <= 40; ++n) {
+    for (const bool is_lower : {true, false}) {
+      std::vector<T> values(n * n, not_a_number<T>);
+      for (Index j = 0; j < n; ++j) {
+        for (Index i = j; i < n; ++i)
+          values[is_lower ? i + j * n : j + i * n] = static_cast<Real<T>>(j + 1);
+      }
+      const Matrix<T> a(device, n, n, values);
+      const Vector<T> y(device, std::vector<T>(n, not_a_number<T>));
+      hemv(1, is_lower ? lower(a) : upper(a), Vector<T>(device, std::vector<T>(n, 1)), 0, y);
+      const std::vector<T> result = y.download();
+      for (Index i = 1; i <= n; ++i) {
+        const Index expected = i * (i + 1) / 2 + i * (n - i);
+        require(result[i - 1] == static_cast<Real<T>>(expected), "n = ", n, ": y(", i, ") is ",
+                result[i - 1], ", not ", expected);
+      }
+    }
+  }
+}
+
+template <Scalar T>
+void check_same_bits(const Device& device, Depth depth) {
+  Random random(3);
+  for (const Index n : {301, depth == Depth::full ? 4203 : 1203})
+    try_product<T>(device, n, 1, random.below(2) == 0, true, random);
 }
 
 template <DenseScalar T>
@@ -148,6 +179,10 @@ void add_symv_checks(std::vector<Check>& checks) {
     checks.push_back({"symv against a reference, " + type, {"dense"}, check_against_reference<T>});
     checks.push_back({"symv on several vectors, " + type, {"dense"}, check_several_vectors<T>});
     checks.push_back({"symv in every shape, " + type, {"dense"}, check_shapes<T>});
+  });
+  for_each_scalar([&]<Scalar T>(const std::string& type) {
+    checks.push_back({"symv exact sums, " + type, {"dense"}, check_exact_sums<T>});
+    checks.push_back({"symv repeats its bits, " + type, {"dense"}, check_same_bits<T>});
   });
 }
 
