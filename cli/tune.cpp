@@ -27,7 +27,7 @@ Limits limits_of(const DeviceInfo& info, bool is_full) {
           is_full ? measure::Effort{1e-3, 3} : measure::Effort{2e-4, 1}};
 }
 
-/// One for each class of sizes. Most are odd, so that no shape wins by a lucky leading dimension.
+/// One for each class of sizes. Every second one is odd, to vary the leading dimension.
 template <DenseScalar T>
 std::vector<Index> sizes_for(const DeviceInfo& info, const Limits& limits) {
   std::vector<Index> sizes;

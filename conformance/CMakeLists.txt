@@ -3,5 +3,5 @@ add_library(carya_conformance STATIC
   pivoting_checks.cpp qr_checks.cpp symv_checks.cpp)
 target_include_directories(carya_conformance PUBLIC .)
 target_link_libraries(carya_conformance PUBLIC carya::carya)
-# Higher optimisation doubles the time to compile these, and gains nothing.
+# Many instantiations that each run briefly: compile time matters more than their speed.
 target_compile_options(carya_conformance PRIVATE -O1)
