@@ -89,8 +89,8 @@ class Contest {
     const double time = bench_.time(case_, carya_, effort);
     const std::vector<T> found = bench_.product();
     for (std::size_t i = 0; i < found.size(); ++i) {
-      const auto expected = conformance::converted<ComplexDoubleDouble>(expected_[i]);
-      const auto difference = conformance::converted<ComplexDoubleDouble>(found[i]) - expected;
+      const auto expected = conformance::widest(expected_[i]);
+      const auto difference = conformance::widest(found[i]) - expected;
       const double bound = 8 * conformance::epsilon<T> * static_cast<double>(case_.rows) +
                            2 * conformance::storage_error<T>(std::abs(expected.re.hi));
       if (!(std::abs(difference.re.hi) + std::abs(difference.im.hi) <= bound))

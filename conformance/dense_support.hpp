@@ -8,19 +8,12 @@
 
 namespace carya::conformance {
 
-/// To a type that is at least as precise, or rounded to one that is not. A real one drops the
-/// imaginary part.
-template <DenseScalar To, DenseScalar From>
-To converted(From value) {
+/// In the type that holds every other exactly.
+template <DenseScalar T>
+ComplexDoubleDouble widest(T value) {
   ComplexDoubleDouble wide(DoubleDouble(real_part(value)));
-  if constexpr (has_imaginary_part<From>) wide.im = value.imag();
-  if constexpr (std::same_as<To, ComplexDoubleDouble>) {
-    return wide;
-  } else if constexpr (std::same_as<To, DoubleDouble>) {
-    return wide.re;
-  } else {
-    return make_scalar<To>(wide.re.hi, wide.im.hi);
-  }
+  if constexpr (has_imaginary_part<T>) wide.im = value.imag();
+  return wide;
 }
 
 /// What storing a computed result of that size adds to its error.

@@ -142,8 +142,8 @@ template <DenseScalar T>
 struct Coefficients {
   using Number = Computed<T>;
 
-  explicit Coefficients(Random& random)
-      : alpha(random.below(12) == 0 ? Number{} : random.value<Number>()),
+  explicit Coefficients(Random& random, std::optional<bool> has_alpha = {})
+      : alpha(has_alpha.value_or(random.below(12) != 0) ? random.value<Number>() : Number{}),
         beta(std::array{Number{}, Number(1), random.value<Number>()}[random.below(3)]),
         is_on_device(random.below(3) == 0) {}
 

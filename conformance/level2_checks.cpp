@@ -10,7 +10,8 @@ void try_gemv(const Device& device, Index rows, Index columns, Transpose transpo
               Random& random) {
   const bool is_plain = transpose == Transpose::no;
   const Index inputs = is_plain ? columns : rows;
-  const Coefficients<T> c(random);
+  // The few large cases must not be spent on alpha = 0.
+  const Coefficients<T> c(random, rows * columns > 50000 ? std::optional(true) : std::nullopt);
   auto a = Guarded<T>::matrix(rows, columns, random).filled(random, c.has_alpha());
   auto x = Guarded<T>::vectors(inputs, random).filled(random, c.has_alpha());
   auto y = Guarded<T>::vectors(is_plain ? rows : columns, random).filled(random, c.has_beta());
@@ -47,7 +48,7 @@ void check_gemv(const Device& device, Depth depth) {
       try_gemv<T>(device, rows, columns, transpose, random);
   }
   if (depth == Depth::full && std::same_as<T, std::complex<double>> && !device.info().is_host)
-    try_gemv<T>(device, 3701, 3603, Transpose::no, random);
+    try_gemv<T>(device, 4501, 4403, Transpose::no, random);
 }
 
 template <DenseScalar T>

@@ -7,8 +7,8 @@ namespace {
 
 template <DenseScalar T>
 void try_product(const Device& device, Index n, Index vectors, bool is_lower, bool is_hermitian,
-                 Random& random) {
-  const Coefficients<T> c(random);
+                 Random& random, std::optional<bool> has_alpha = {}) {
+  const Coefficients<T> c(random, has_alpha);
   auto a = Guarded<T>::matrix(n, n, random);
   auto x = Guarded<T>::vectors(n, random, vectors).filled(random, c.has_alpha());
   auto y = Guarded<T>::vectors(n, random, vectors).filled(random, c.has_beta());
@@ -49,10 +49,11 @@ void check_against_reference(const Device& device, Depth depth) {
   Random random(2);
   for (const Index n : sizes) {
     for (int kind = 0; kind < (has_imaginary_part<T> ? 4 : 2); ++kind)
-      try_product<T>(device, n, 1, kind % 2 == 0, kind % 3 == 0, random);
+      try_product<T>(device, n, 1, kind % 2 == 0, kind % 3 == 0, random, true);
   }
   for (int kind = 0; kind < (depth == Depth::full ? 2 : 1); ++kind)
-    try_product<T>(device, sizeof(T) <= 4 ? 1661 : 1301, 1, kind == 0, true, random);
+    try_product<T>(device, sizeof(T) <= 4 ? 1661 : 1301, 1, kind == 0, true, random, true);
+  for (int round = 0; round < 6; ++round) try_product<T>(device, 33, 1, true, true, random, false);
 }
 
 /// A(i, j) = min(i, j) and x = 1 give y(i) = i (i + 1) / 2 + i (n - i), exactly in every type.
@@ -82,7 +83,7 @@ template <Scalar T>
 void check_same_bits(const Device& device, Depth depth) {
   Random random(3);
   for (const Index n : {301, depth == Depth::full ? 4203 : 1203})
-    try_product<T>(device, n, 1, random.below(2) == 0, true, random);
+    try_product<T>(device, n, 1, random.below(2) == 0, true, random, true);
 }
 
 template <DenseScalar T>

@@ -10,14 +10,10 @@ namespace carya::measure {
 namespace {
 
 using conformance::require;
+using conformance::widest;
 using Sum = ComplexDoubleDouble;
 
 constexpr Index period = 30011;
-
-template <DenseScalar T>
-Sum wide(T value) {
-  return conformance::converted<Sum>(value);
-}
 
 double size_of(const Sum& z) { return std::abs(z.re.hi) + std::abs(z.im.hi); }
 
@@ -27,7 +23,7 @@ void require_close(T actual, const Sum& expected, double size, const Case& c, In
                    double roundings = 16) {
   const double bound =
       roundings * conformance::epsilon<T> * size + conformance::storage_error<T>(size_of(expected));
-  require(size_of(wide(actual) - expected) <= bound, kernel_names.at(static_cast<int>(c.kernel)),
+  require(size_of(widest(actual) - expected) <= bound, kernel_names.at(static_cast<int>(c.kernel)),
           " of size ", c.rows, " is wrong at entry ", entry);
 }
 
@@ -188,10 +184,10 @@ void Workbench<T>::verify_product(const Case& c, Index entry) const {
   for (Index j = 0; j < c.x_size(); ++j) {
     const bool is_stored =
         c.is_symv() ? (i > j) == (c.kernel == Kernel::symv_l) : c.kernel == Kernel::gemv_n;
-    Sum a = is_stored ? wide(at(corner + i + j * c.leading()))
-                      : conj(wide(at(corner + j + i * c.leading())));
+    Sum a = is_stored ? widest(at(corner + i + j * c.leading()))
+                      : conj(widest(at(corner + j + i * c.leading())));
     if (i == j && c.is_symv()) a.im = 0;
-    const Sum term = a * wide(at(1 + entry - i + j));
+    const Sum term = a * widest(at(1 + entry - i + j));
     sum -= term;
     size += size_of(term);
   }
@@ -200,15 +196,15 @@ void Workbench<T>::verify_product(const Case& c, Index entry) const {
 
 template <DenseScalar T>
 void Workbench<T>::verify_update(const Call<T>& call, Index i) const {
-  const auto old = [&](const T* address) { return wide(at(address - pool_.data())); };
+  const auto old = [&](const T* address) { return widest(at(address - pool_.data())); };
   const auto check = [&](const T* address, const Sum& expected) {
     require_close(fetch<T>(pool_.device(), address), expected, 1, call, i);
   };
   if (call.kernel == Kernel::syr2) {
     const Index j = i / 2;
     const T* const entry = call.a + i + j * call.leading();
-    const Sum value = old(entry) - wide(at(1 + i)) * conj(wide(at(2 + j))) -
-                      wide(at(2 + i)) * conj(wide(at(1 + j)));
+    const Sum value = old(entry) - widest(at(1 + i)) * conj(widest(at(2 + j))) -
+                      widest(at(2 + i)) * conj(widest(at(1 + j)));
     return check(entry, i == j ? value.re : value);
   }
   const Sum x = old(call.x + i);
@@ -220,13 +216,13 @@ void Workbench<T>::verify_update(const Call<T>& call, Index i) const {
 /// The vectors repeat, so one period gives their sums. A peer may add the terms one by one.
 template <DenseScalar T>
 void Workbench<T>::verify_reduction(const Call<T>& call, int first_position) const {
-  const auto rank = [&](Index i) { return size_of(wide(at(call.x - pool_.data() + i))); };
+  const auto rank = [&](Index i) { return size_of(widest(at(call.x - pool_.data() + i))); };
   Sum sum = 0;
   double size = 0;
   double most = 0;
   for (Index i = 0; i < std::min(call.rows, period); ++i) {
-    const Sum x = wide(at(call.x - pool_.data() + i));
-    const Sum y = wide(at(call.y - pool_.data() + i));
+    const Sum x = widest(at(call.x - pool_.data() + i));
+    const Sum y = widest(at(call.y - pool_.data() + i));
     const Index repeats = (call.rows - 1 - i) / period + 1;
     const Sum term = (call.kernel == Kernel::dot    ? x * y
                       : call.kernel == Kernel::dotc ? conj(x) * y

@@ -68,7 +68,9 @@ class Symv {
  private:
   Symv(carya_queue& queue, const carya_symv& request)
       : request_(request),
-        shape_(request.shape > 0 ? request.shape : default_shape(request.product.a)),
+        shape_(request.shape > 0 && request.product.x.columns == 1
+                   ? request.shape
+                   : default_shape(request.product.a)),
         n_(request.product.a.rows),
         vectors_(static_cast<int>(request.product.x.columns)),
         padded_(round_up(n_, cut_columns)),
@@ -81,9 +83,14 @@ class Symv {
     const Block<const S> x(request_.product.x);
     for (int k = 0; k < vectors_; ++k) stage(&x(0, k), x.row_stride, n_, padded_, x_ + k * padded_);
     const Team team(queue, panels_ > 1);
-    const auto work = [&](Index p) { multiply_panel(p); };
-    // A small matrix may be in the caches of the threads that had its panels last time.
-    panels_ <= few_panels ? team.for_runs(panels_, work) : team.for_each(panels_, work);
+    if (panels_ <= few_panels) {
+      // A small matrix may be in the caches of the threads that had its panels last time. Each has
+      // both long and short columns, which differ in how much of them is.
+      team.for_runs(panels_,
+                    [&](Index k) { multiply_panel(k % 2 == 0 ? k / 2 : panels_ - 1 - k / 2); });
+    } else {
+      team.for_each(panels_, [&](Index p) { multiply_panel(p); });
+    }
     constexpr Index run = 1024;
     Team(queue, panels_ >= few_panels).for_each(ceil_div(n_, run), [&](Index item) {
       for (int k = 0; k < vectors_; ++k) finish(item * run, std::min(n_, (item + 1) * run), k);

@@ -99,13 +99,10 @@ SymvShape default_shape(int n) {
   };
   const bool is_standard = sizeof(S) == 8 || std::is_same_v<S, Complex<double>>;
   if (n <= (sizeof(S) <= 4 ? 1600 : (is_standard ? 1024 : 1280))) return {SymvShape::direct, 0, 0};
-  // An odd order most often means columns that start in the middle of a word.
-  if (sizeof(S) == 2 && n % 2 == 1) return pick({{50, {0, 1, 8}}}, {2, 1, 16});
-  if (sizeof(S) == 2) return pick({{50, {0, 1, 8}}, {300, {1, 1, 6}}}, {1, 1, 12});
+  if (sizeof(S) == 2) return pick({{50, {0, 1, 8}}, {300, {1, 1, 8}}}, {1, 1, 12});
   if (sizeof(S) == 4)
     return pick({{12, {0, 1, 3}}, {36, {0, 1, 4}}, {600, {2, 1, 12}}}, {2, 2, 16});
-  if (sizeof(S) == 8)
-    return pick({{76, {1, 1, 3}}, {350, {1, 1, 12}}, {1400, {1, 2, 12}}}, {2, 2, 16});
+  if (sizeof(S) == 8) return pick({{76, {1, 1, 3}}, {350, {1, 1, 12}}}, {2, 2, 16});
   if (sizeof(S) == 16)
     return pick({{20, {0, 1, 3}}, {150, {1, 1, 2}}, {1200, {2, 1, 8}}}, {2, 2, 12});
   return pick({{150, {0, 2, 2}}, {1800, {0, 1, 12}}}, {2, 2, 4});
