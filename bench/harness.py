@@ -37,10 +37,15 @@ def peer_environment() -> dict[str, str]:
 
 
 def run(program: Path, flags: Sequence[str]) -> list[Line]:
-    """The lines that a program prints; none if it gave up."""
-    done = subprocess.run(
-        [program, *flags], env=peer_environment(), text=True, stdout=subprocess.PIPE, check=False
-    )
+    """The lines that a program prints; none if it gave up. NAME.mpi is NAME on every core."""
+    command, environment = [str(program), *flags], peer_environment()
+    if "PETSc" in program.name:
+        environment |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    if program.suffix == ".mpi":
+        ranks = str(len(os.sched_getaffinity(0)))
+        launcher = [str(program.with_name("mpiexec").readlink()), "-n", ranks]
+        command = [*launcher, str(program.with_suffix("")), *flags]
+    done = subprocess.run(command, env=environment, text=True, stdout=subprocess.PIPE, check=False)
     if done.returncode != -signal.SIGALRM:
         done.check_returncode()
     return [json.loads(line) for line in done.stdout.splitlines()]
@@ -73,7 +78,7 @@ def measure(
             samples[tuple(line[key] for key in keys), line["contender"]].append(line)
     results: Results = defaultdict(dict)
     for (case, contender), lines in samples.items():
-        figures = [key for key in ("us", "99.9%", *PHASES) if key in lines[0]]
+        figures = [key for key in ("us", "99.9%", "set-up", "total", *PHASES) if key in lines[0]]
         medians = {key: statistics.median(line[key] for line in lines) for key in figures}
         errors = [line.get("error", 0.0) for line in lines]
         worst = max(float("inf") if error is None else error for error in errors)

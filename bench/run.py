@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import dense_report
+import iterative_report
 from harness import (
     PHASES,
     Case,
@@ -34,6 +35,9 @@ DENSE = {
 PEERS = {
     **{(name, "cpu"): ["OpenBLAS", "MKL", "read"] for name in DENSE},
     **{(name, "cuda"): ["cuBLAS"] for name in DENSE},
+    **{(name, "cpu"): ["Eigen", "PETSc", "PETSc.mpi"] for name in ("iterative", "spmv")},
+    **{(name, "cuda"): ["cuSPARSE"] for name in ("iterative", "spmv")},
+    **{("counts", device): ["PETSc"] for device in ("cpu", "cuda")},
     ("direct", "cpu"): ["PARDISO", "CHOLMOD"],
     ("direct", "cuda"): ["cuDSS"],
     ("qr", "cpu"): ["SPQR"],
@@ -73,7 +77,13 @@ CASES = {
 }
 CASES["memory", "cuda"] = "lap3d:50 lap3d:100 tets:43 flow3d:64"
 CASES["fill", "cpu"] = CASES["direct", "cpu"]
-FLAGS = DENSE | {"qr": ["--qr"], "fit": ["--qr"], "memory": ["--memory"]}
+CASES |= {kind: " ".join(cases) for kind, cases in iterative_report.CASES.items()}
+FLAGS = DENSE | {"qr": ["--qr"], "fit": ["--qr"], "memory": ["--memory"], "counts": ["--count"]}
+ITERATIVE = {
+    "iterative": iterative_report.report_solves,
+    "spmv": iterative_report.report_products,
+    "counts": iterative_report.report_counts,
+}
 
 
 def report_direct(results: Results) -> None:
@@ -139,6 +149,7 @@ def report_fill(program: Path, cases: Sequence[str]) -> None:
 
 BENCHMARKS: dict[str, tuple[Case, Callable[[Results], None]]] = {
     **dict.fromkeys(DENSE, (("kernel", "type", "size"), dense_report.report)),
+    **{name: (iterative_report.KEYS, report) for name, report in ITERATIVE.items()},
     "direct": (("workload",), report_direct),
     "qr": (("workload",), report_direct),
     "fit": (("workload",), report_direct),
@@ -162,29 +173,30 @@ def main() -> None:
     args = parser.parse_intermixed_args()
 
     kind = (args.benchmark, args.device)
-    if kind not in CASES:
+    if kind not in PEERS:
         parser.error(f"there is no {args.benchmark} benchmark for {args.device}")
     names = ["Carya", *(PEERS[kind] if args.peers is None else args.peers)]
-    stem = "dense" if args.benchmark in DENSE else "direct"
+    stems = dict.fromkeys(DENSE, "dense") | dict.fromkeys(ITERATIVE, "iterative")
+    stem = stems.get(args.benchmark, "direct")
     programs = [args.programs / f"{stem}_{name}" for name in names]
     for program in programs:
-        if not program.exists():
+        if not program.with_suffix("").exists():
             print(f"{program.name} was not built", file=sys.stderr)
-    cases = args.cases or CASES[kind].split()
+    cases = args.cases or CASES.get(kind, "").split()
+    if args.benchmark == "counts":
+        cases = iterative_report.count_cases(cases)
     if args.benchmark == "fill":
         return report_fill(programs[0], cases)
     if kind == ("memory", "cuda"):
         return report_gpu_memory(programs[0], cases)
     flags = ["--device", args.device]
     flags += ["--cached"] if args.cached else []
-    flags += (
-        ["--type", args.type, "--rhs", args.rhs]
-        if stem == "direct"
-        else ["--types", args.types, "--vectors", args.vectors]
-    )
+    flags += ["--type", args.type, "--rhs", args.rhs] if stem == "direct" else []
+    flags += ["--types", args.types, "--vectors", args.vectors] if stem == "dense" else []
     flags += FLAGS.get(args.benchmark, [])
     keys, report = BENCHMARKS[args.benchmark]
-    report(measure([p for p in programs if p.exists()], flags, cases, args.rounds, keys))
+    built = [program for program in programs if program.with_suffix("").exists()]
+    report(measure(built, flags, cases, args.rounds, keys))
 
 
 if __name__ == "__main__":

@@ -66,15 +66,18 @@ Gap gap_between(const System<A, B>& system, const HostMatrix<B>& x, const HostMa
 }
 
 void print_table(const std::vector<Row>& rows) {
-  std::printf("%-8s %10s %10s %10s %10s %9s %15s %11s\n", "device", "start ms", "analyze ms",
-              "factor ms", "solve ms", "speed-up", "backward error", "difference");
+  std::printf("%-8s %10s %10s %10s %10s %9s %15s %11s%s\n", "device", "start ms", "analyze ms",
+              "factor ms", "solve ms", "speed-up", "backward error", "difference",
+              rows.front().report.convergence ? "  iterations" : "");
   const auto numeric_ms = [](const Report& report) { return report.ms.factor + report.ms.solve; };
   for (const auto& [report, gap] : rows) {
-    std::printf("%-8s %10.2f %10.2f %10.2f %10.2f %8.2fx %15.2e %11.2e\n", report.device.c_str(),
+    std::printf("%-8s %10.2f %10.2f %10.2f %10.2f %8.2fx %15.2e %11.2e", report.device.c_str(),
                 report.ms.start, report.ms.analyze, report.ms.factor, report.ms.solve,
                 numeric_ms(rows.front().report) / numeric_ms(report),
                 report.accuracy.least_squares_error.value_or(report.accuracy.backward_error),
                 gap.relative);
+    if (report.convergence) std::printf(" %11ld", report.convergence->iterations);
+    std::puts("");
   }
   std::printf("Speed-up (of factor + solve) and difference are relative to %s.\n",
               rows.front().report.device.c_str());
@@ -97,12 +100,9 @@ int run_compare(const SolveArguments& arguments) {
     std::vector<SkippedBackend> skipped = list_devices().skipped;
     HostMatrix<B> first;
     for (const DeviceInfo& device : solving_devices()) {
-      SolveOptions options = arguments.options;
+      SolveOptions options = shown(arguments.options, progress, device.id + ": ");
       options.device = device.id;
       options.estimate_condition = rows.empty();
-      options.on_phase = [&](std::string_view phase) {
-        progress.show(device.id + ": " + std::string(phase));
-      };
       try {
         const auto [x, report] = solve(system.a, system.b, options);
         if (rows.empty()) first = x;
@@ -121,13 +121,17 @@ int run_compare(const SolveArguments& arguments) {
 
     const Row worst = std::ranges::max(rows, {}, [](const Row& row) { return row.gap.backward; });
     const double allowed = rows.front().report.accuracy.tolerance + worst.report.accuracy.tolerance;
+    const bool iterates = is_iterative(arguments.options.method);
+    const std::string cause = iterates ? "the tolerance" : "rounding";
+    if (!iterates)
+      std::printf("The condition number is about %.1e. ", rows.front().report.condition);
     std::printf(
-        "The condition number is about %.1e. The difference is that of a relative change of %.1e "
-        "to the system;\nrounding explains up to %.1e.\n",
-        rows.front().report.condition, worst.gap.backward, allowed);
+        "The difference is that of a relative change of %.1e to the system;\n%s explains up to "
+        "%.1e.\n",
+        worst.gap.backward, cause.c_str(), allowed);
     if (worst.gap.backward > allowed) {
-      throw NumericalError("the solution on " + worst.report.device +
-                           " differs by more than rounding explains");
+      throw NumericalError("the solution on " + worst.report.device + " differs by more than " +
+                           cause + " explains");
     }
     std::puts(rows.size() == 1 ? "There is only one device." : "The devices agree.");
     return exit_solved;

@@ -37,7 +37,20 @@ void add_system_options(CLI::App& command, SolveArguments& arguments) {
   command.add_option("matrix", arguments.matrix, "A, as a Matrix Market file")->required();
   command.add_option("--rhs", arguments.rhs, "The right-hand sides (default: all ones)")
       ->check(not_empty());
-  add_choice(command, "--method", arguments.options.method, Method::qr, "The factorization");
+  add_choice(command, "--method", arguments.options.method, Method::minres,
+             "The factorization or the iteration");
+  add_choice(command, "--precond", arguments.options.preconditioning, Preconditioning::ic0,
+             "The preconditioner (default: jacobi)");
+  command.add_option_function<double>(
+      "--tol", [&](double value) { arguments.options.iteration.tolerance = value; },
+      "Iterate until |b-Ax|/|b| is within this, in the 2-norm (default: 1e-10)");
+  command
+      .add_option("--max-iters", arguments.options.iteration.max_iterations, "The most iterations")
+      ->capture_default_str();
+  command
+      .add_option("--restart", arguments.options.restart,
+                  "The iterations after which GMRES restarts")
+      ->capture_default_str();
   add_choice(command, "--ordering", arguments.options.ordering, Ordering::metis,
              "The fill-reducing ordering");
   command.add_option_function<double>(
@@ -46,6 +59,19 @@ void add_system_options(CLI::App& command, SolveArguments& arguments) {
   command
       .add_option("--threads", arguments.options.threads, "The CPU's threads (default: OpenMP's)")
       ->check(CLI::Range(1, INT_MAX).description(""));
+}
+
+/// A flag that the method would ignore is most often a forgotten --method.
+void refuse_idle_flags(const CLI::App& command, Method method) {
+  const auto refuse = [&](std::initializer_list<const char*> flags, const char* need) {
+    for (const char* flag : flags) {
+      if (command.count(flag) > 0) throw InvalidArgument(std::string(flag) + " needs " + need);
+    }
+  };
+  if (method != Method::gmres) refuse({"--restart"}, "--method gmres");
+  is_iterative(method)
+      ? refuse({"--ordering", "--singular-tol"}, "a direct method")
+      : refuse({"--precond", "--tol", "--max-iters"}, "--method cg, bicgstab, gmres or minres");
 }
 
 void add_types(CLI::App& command, std::vector<std::string>& types) {
@@ -99,11 +125,17 @@ int run(int argc, char** argv) {
       ->check(not_empty());
   solve.add_option("--device", arguments.options.device, "auto, cpu, cuda or cuda:N");
   solve.add_flag("--json", arguments.json, "Print the report as one JSON object");
-  solve.callback([&] { status = run_solve(arguments); });
+  solve.callback([&] {
+    refuse_idle_flags(solve, arguments.options.method);
+    status = run_solve(arguments);
+  });
 
   CLI::App& compare = *app.add_subcommand("compare", "Solve on every device, side by side");
   add_system_options(compare, arguments);
-  compare.callback([&] { status = run_compare(arguments); });
+  compare.callback([&] {
+    refuse_idle_flags(compare, arguments.options.method);
+    status = run_compare(arguments);
+  });
 
   std::string device;
   std::string only;

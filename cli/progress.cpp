@@ -15,6 +15,13 @@ Progress::Progress() {
 void Progress::show(std::string_view phase) {
   const std::scoped_lock lock(mutex_);
   phase_ = phase;
+  iteration_ = 0;
+}
+
+void Progress::show_iteration(long iteration, double residual) {
+  const std::scoped_lock lock(mutex_);
+  iteration_ = iteration;
+  residual_ = residual;
 }
 
 void Progress::finish() { thread_ = {}; }
@@ -28,6 +35,8 @@ void Progress::tick(const std::stop_token& stop) {
                          [&] { return stop.stop_requested(); })) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
     std::fprintf(stderr, "\r%6.1f s  %s\033[K", elapsed.count(), phase_.c_str());
+    if (iteration_ > 0)
+      std::fprintf(stderr, ", iteration %ld, |b-Ax|/|b| = %.2e", iteration_, residual_);
     is_shown = true;
   }
   if (is_shown) std::fputs("\r\033[K", stderr);

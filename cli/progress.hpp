@@ -15,6 +15,9 @@ class Progress {
   Progress();
 
   void show(std::string_view phase);
+  /// Adds them to the phase.
+  void show_iteration(long iteration, double residual);
+  [[nodiscard]] bool is_live() const { return thread_.joinable(); }
   /// Erases the line, for good.
   void finish();
 
@@ -24,6 +27,8 @@ class Progress {
   std::mutex mutex_;
   std::condition_variable_any wake_;
   std::string phase_;
+  long iteration_ = 0;
+  double residual_ = 0;
   std::jthread thread_;
 };
 

@@ -28,8 +28,6 @@ void print_json(const Summary& summary) {
                                 {"rhs_cols", summary.rhs_columns},
                                 {"factor_nnz", report.factor_entries},
                                 {"flops", report.flops},
-                                {"rank", report.status.rank},
-                                {"replans", report.status.replans},
                                 {"residual_norm", report.accuracy.residual_norm},
                                 {"matrix_norm", report.accuracy.matrix_norm},
                                 {"solution_norm", report.accuracy.solution_norm},
@@ -42,6 +40,14 @@ void print_json(const Summary& summary) {
                                   {"analyze", report.ms.analyze},
                                   {"factor", report.ms.factor},
                                   {"solve", report.ms.solve}}}};
+  if (const auto& convergence = report.convergence) {
+    object["precond"] = to_string(report.preconditioning);
+    object["iterations"] = convergence->iterations;
+    object["relative_residual"] = convergence->residual;
+  } else {
+    object["rank"] = report.status.rank;
+    object["replans"] = report.status.replans;
+  }
   if (const auto& inertia = report.status.inertia) {
     object["inertia"] = {
         {"positive", inertia->positive}, {"negative", inertia->negative}, {"zero", inertia->zero}};
@@ -57,9 +63,14 @@ void print_text(const Summary& summary) {
   std::printf("matrix    %ld x %ld, %ld entries, %s %s\n", summary.pattern.rows(),
               summary.pattern.columns(), summary.pattern.entries(),
               summary.is_complex ? "complex" : "real", to_string(report.symmetry));
-  std::printf("solver    %s on %s, ordering %s, %ld entries in the factor\n",
-              to_string(report.method), report.device.c_str(), to_string(report.ordering),
-              report.factor_entries);
+  std::printf("solver    %s on %s, ", to_string(report.method), report.device.c_str());
+  if (const auto& convergence = report.convergence) {
+    std::printf("preconditioner %s, %ld iterations to |b-Ax|/|b| = %.3e in the 2-norm\n",
+                to_string(report.preconditioning), convergence->iterations, convergence->residual);
+  } else {
+    std::printf("ordering %s, %ld entries in the factor\n", to_string(report.ordering),
+                report.factor_entries);
+  }
   if (report.method == Method::qr) std::printf("rank      %ld\n", report.status.rank);
   if (const auto& inertia = report.status.inertia; inertia && report.method == Method::ldlt) {
     std::printf("inertia   %ld positive, %ld negative, %ld zero\n", inertia->positive,
@@ -74,7 +85,7 @@ void print_text(const Summary& summary) {
   std::printf("backward error %.3e", accuracy.backward_error);
   if (accuracy.least_squares_error)
     std::printf(", least-squares error %.3e", *accuracy.least_squares_error);
-  std::printf(", refinement steps %d", accuracy.refinements);
+  if (!report.convergence) std::printf(", refinement steps %d", accuracy.refinements);
   if (summary.rhs_columns > 1)
     std::printf(" (the worst of %ld right-hand sides)", summary.rhs_columns);
   std::puts("");
@@ -84,8 +95,7 @@ void print_text(const Summary& summary) {
 
 int run_solve(const SolveArguments& arguments) {
   Progress progress;
-  SolveOptions options = arguments.options;
-  options.on_phase = [&](std::string_view phase) { progress.show(phase); };
+  const SolveOptions options = shown(arguments.options, progress);
   return with_system(arguments, progress, [&]<Scalar A, Scalar B>(const System<A, B>& system) {
     const auto [x, report] = solve(system.a, system.b, options);
     progress.show("write");

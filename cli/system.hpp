@@ -3,6 +3,7 @@
 
 #include <carya/matrix_market.hpp>
 #include <chrono>
+#include <climits>
 #include <optional>
 
 #include "commands.hpp"
@@ -16,6 +17,21 @@ struct System {
   HostMatrix<B> b;
   double read_ms;
 };
+
+/// The options, with the phase and the residual shown after `prefix`.
+inline SolveOptions shown(SolveOptions options, Progress& progress,
+                          const std::string& prefix = "") {
+  options.on_phase = [&progress, prefix](std::string_view phase) {
+    progress.show(prefix + std::string(phase));
+  };
+  if (!progress.is_live()) return options;
+  options.iteration.lag = INT_MAX;
+  options.iteration.on_iteration = [&progress](Index iteration, double residual) {
+    progress.show_iteration(iteration, residual);
+    return true;
+  };
+  return options;
+}
 
 /// Returns work(system), with each of A and b complex only if it has to be.
 template <class Work>

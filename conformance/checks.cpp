@@ -18,6 +18,9 @@ std::vector<Check> all_checks() {
   add_cholesky_checks(checks);
   add_pivoting_checks(checks);
   add_qr_checks(checks);
+  add_spmv_checks(checks);
+  add_preconditioner_checks(checks);
+  add_krylov_checks(checks);
   return checks;
 }
 

@@ -36,5 +36,8 @@ void add_level2_checks(std::vector<Check>& checks);
 void add_cholesky_checks(std::vector<Check>& checks);
 void add_pivoting_checks(std::vector<Check>& checks);
 void add_qr_checks(std::vector<Check>& checks);
+void add_spmv_checks(std::vector<Check>& checks);
+void add_preconditioner_checks(std::vector<Check>& checks);
+void add_krylov_checks(std::vector<Check>& checks);
 
 }  // namespace carya::conformance

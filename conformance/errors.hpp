@@ -50,6 +50,21 @@ Errors errors_of(const SparseMatrix<T>& a, const std::vector<T>& x, const std::v
   return worst;
 }
 
+/// |b - A x| / |b| in the 2-norm, in higher precision.
+template <Scalar T>
+double relative_residual(const SparseMatrix<T>& a, const std::vector<T>& x,
+                         const std::vector<T>& b) {
+  std::vector<Wide<T>> residual(b.begin(), b.end());
+  const auto square = [&] {
+    long double sum = 0;
+    for (const Wide<T>& value : residual) sum += std::norm(value);
+    return sum;
+  };
+  const long double of_b = square();
+  for_entries(a, [&](Index i, Index j, T value) { residual[i] -= Wide<T>(value) * Wide<T>(x[j]); });
+  return static_cast<double>(std::sqrt(square() / of_b));
+}
+
 template <Scalar T>
 double backward_error(const SparseMatrix<T>& a, const std::vector<T>& x, const std::vector<T>& b) {
   return errors_of(a, x, b).by_row;

@@ -6,8 +6,8 @@ carya_find_library(GMP LIBRARY gmp HEADER gmpxx.h REQUIRED)
 
 add_executable(carya_tests
   analysis_test.cpp batch_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp dense_test.cpp
-  fast_math.cpp main.cpp matrix_market_test.cpp precision_test.cpp property_test.cpp registry_test.cpp
-  singular_test.cpp solver_test.cpp support.cpp threads_test.cpp tuning_test.cpp)
+  fast_math.cpp iterative_test.cpp main.cpp matrix_market_test.cpp precision_test.cpp preconditioner_test.cpp
+  property_test.cpp registry_test.cpp singular_test.cpp solver_test.cpp support.cpp threads_test.cpp tuning_test.cpp)
 set_source_files_properties(fast_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
 target_compile_definitions(carya_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(carya_tests PRIVATE -O1)

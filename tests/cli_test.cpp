@@ -60,6 +60,32 @@ TEST_CASE("solve chooses a method, and reports inertia, rank and singularity") {
   });
 }
 
+TEST_CASE("solve and compare iterate, and no convergence is exit 1") {
+  const Scratch folder;
+  write_matrix_market(folder.path("a.mtx"), laplacian<double>(grid(30, 30), 4));
+  on_each_device([&](const Device& device) {
+    const auto run = [&](const std::string& arguments) {
+      return run_carya(
+          folder, "solve a.mtx -o x.mtx --json --device " + device.info().id + ' ' + arguments);
+    };
+    const auto report = nlohmann::json::parse(run("--method cg --precond ic0 --tol 1e-6").out);
+    CHECK(report["method"] == "cg");
+    CHECK(report["precond"] == "ic0");
+    CHECK(report["iterations"] > 15);
+    CHECK(report["iterations"] < 30);
+    CHECK(report["relative_residual"] <= 1e-6);
+    const std::string written = folder.read("x.mtx");
+    const Run limited = run("--method gmres --restart 5 --max-iters 7");
+    CHECK(limited.status == 1);
+    for (const char* part : {"iteration limit", "7 iterations"}) check_contains(limited.err, part);
+    CHECK(folder.read("x.mtx") == written);
+  });
+  const Run compared =
+      run_carya(folder, "compare a.mtx --method bicgstab --precond ilu0 --tol 1e-4");
+  CHECK(compared.status == 0);
+  check_contains(compared.out, "iterations");
+}
+
 TEST_CASE("compare runs on every device") {
   const Scratch folder;
   write_matrix_market(folder.path("a.mtx.gz"), laplacian<double>(grid(12, 12, 12), 6));
@@ -97,6 +123,11 @@ TEST_CASE("a failure has its status and cause, and leaves the output as it was")
            {"a.mtx --rhs ''", 2, "--rhs"},
            {"a.mtx --device cuda:99", 2, "cuda:99"},
            {"a.mtx --ordering best", 2, "best"},
+           {"a.mtx --precond ilu0", 2, "--precond needs --method cg"},
+           {"a.mtx --method cg --ordering amd", 2, "--ordering needs a direct"},
+           {"a.mtx --method cg --tol -1", 2, "tolerance is -1"},
+           {"indefinite.mtx --method cg --precond ic0", 1, "row 2"},
+           {"indefinite.mtx --method cg", 1, "breakdown"},
            {"a.mtx --threads 0", 2, "--threads"},
            {"", 2, "matrix"}}) {
     const Run run = run_carya(folder, "solve -o x.mtx " + arguments);

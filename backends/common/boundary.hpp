@@ -79,15 +79,18 @@ T host_scalar(const void* address) {
   return value;
 }
 
-/// carya_backend::group for a backend with these tables.
-template <const carya_dense_ops& dense, const carya_sparse_ops& sparse,
-          const carya_front_ops& fronts, const carya_stream_ops* streams = nullptr>
-const void* find_group(const char* text) {
-  const std::string_view name = text;
-  if (name == CARYA_GROUP_DENSE) return &dense;
-  if (name == CARYA_GROUP_SPARSE) return &sparse;
-  if (name == CARYA_GROUP_STREAMS) return streams;
-  return name == CARYA_GROUP_FRONTS ? &fronts : nullptr;
+struct Group {
+  std::string_view name;
+  const void* table;
+};
+
+/// carya_backend::group for a backend with these.
+template <const auto& groups>
+const void* find_group(const char* name) {
+  for (const Group& group : groups) {
+    if (group.name == name) return group.table;
+  }
+  return nullptr;
 }
 
 }  // namespace carya::backend

@@ -63,12 +63,13 @@ CARYA_KERNEL void update_output(S& y, T alpha, T product, T beta) {
   y = narrowed<S>(value);
 }
 
-/// The vectors y of a carya_product, which take A x.
+/// The vectors y of a carya_product or a carya_spmv, which take A x.
 template <class S>
 struct Outputs {
   using T = Computed<S>;
 
-  explicit Outputs(const carya_product& p) : alpha(p.alpha), beta(p.beta), y(p.y) {}
+  template <class Request>
+  explicit Outputs(const Request& p) : alpha(p.alpha), beta(p.beta), y(p.y) {}
 
   /// Whether the host can tell that A and x do not count.
   [[nodiscard]] bool ignores_product() const {

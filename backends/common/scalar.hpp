@@ -144,6 +144,18 @@ CARYA_SHARED T reciprocal(T a) {
   }
 }
 
+/// a in another precision. A real To drops the imaginary part.
+template <class To, class T>
+CARYA_SHARED To converted(T a) {
+  To result = from_real<To>(static_cast<Real<To>>(real(a)));
+  if constexpr (is_complex<To> && is_complex<T>) result.im = static_cast<Real<To>>(a.im);
+  return result;
+}
+
+/// T with parts of type R.
+template <class T, class R>
+using WithParts = std::conditional_t<is_complex<T>, Complex<R>, R>;
+
 /// a times a factor that may be outside the range of T.
 template <class T>
 CARYA_SHARED T scaled(T a, double factor) {

@@ -36,7 +36,7 @@ struct AssembleEntry {
   Block<const T> given;
 
   [[nodiscard]] CARYA_SHARED T term(Index at) const {
-    const std::int32_t source = sources.source[at];
+    const Index source = sources.source != nullptr ? sources.source[at] : at;
     const bool mirrored = source < 0;
     const T value = given(mirrored ? ~source : source);
     if (sources.symmetry == CARYA_SKEW_SYMMETRIC && mirrored) return -value;
@@ -147,8 +147,32 @@ struct RowError {
   }
 };
 
-/// The table of the group, given the backend's own SpMV.
-template <class Executor, auto spmv>
+struct ValidateRow {
+  carya_csr a;
+
+  CARYA_SHARED Maxima<1> operator()(Index i, Index /*column*/) const {
+    const Index first = a.row_start[i];
+    const Index end = a.row_start[i + 1];
+    bool is_valid = first >= 0 && first <= end && end <= a.entries;
+    for (Index e = first; is_valid && e < end; ++e)
+      is_valid = a.column[e] > (e > first ? a.column[e - 1] : -1) && a.column[e] < a.columns;
+    return {{earliness(!is_valid, i, a.rows)}};
+  }
+};
+
+/// Runs a measure whose values are all `earliness`, and returns the rows that they stand for.
+template <class Executor, class Measure>
+auto first_rows(carya_queue* queue, Index rows, const Measure& measure) {
+  std::array<std::int32_t, decltype(measure(0, 0))::size> first{};
+  Executor executor(queue);
+  executor.maxima(rows, 1, executor.scratch(first.size()), measure);
+  const double* found = executor.fetch(first.size());
+  for (std::int32_t& row : first) row = first_flagged(*found++, rows);
+  return first;
+}
+
+/// The table of the group, given the backend's own SpMV and its plans.
+template <class Executor, auto plan, auto destroy_plan, auto spmv>
 class SparseOps {
   static void assemble(carya_queue* queue, const carya_csr* a, const carya_sources* sources,
                        const carya_block* values) {
@@ -187,6 +211,10 @@ class SparseOps {
     });
   }
 
+  static void validate(carya_queue* queue, const carya_csr* a, std::int32_t* row) {
+    *row = first_rows<Executor>(queue, a->rows, ValidateRow{*a})[0];
+  }
+
   static void residual_norms(carya_queue* queue, carya_scalar type, const double* row_norms,
                              Index norms_stride, const carya_block* r, const carya_block* x,
                              const carya_block* b, carya_residual_norms* result) {
@@ -207,8 +235,9 @@ class SparseOps {
   }
 
  public:
-  static constexpr carya_sparse_ops table{entry<assemble>, entry<inspect>, entry<scale>,
-                                          entry<gather>,   entry<spmv>,    entry<residual_norms>};
+  static constexpr carya_sparse_ops table{entry<assemble>, entry<inspect>,  entry<scale>,
+                                          entry<gather>,   entry<validate>, entry<plan>,
+                                          destroy_plan,    entry<spmv>,     entry<residual_norms>};
 };
 
 }  // namespace carya::backend

@@ -26,19 +26,27 @@ namespace carya::backend::cpu::HWY_NAMESPACE {
 #include "cpu/simd/tile.hpp"
 #include "cpu/simd/fronts.hpp"
 #include "cpu/simd/multiply.hpp"
+#include "cpu/simd/sparse.hpp"
 // clang-format on
 
 namespace {
 
 template <class T>
 constexpr Kernels<T> kernels_for() {
-  return {multiply_rectangle<T, false>,
-          multiply_rectangle<T, true>,
-          subtract_outer<T>,
-          Multiplier<T>::multiply,
-          Tiles<T>::strip_rows,
-          Tiles<T>::eliminate,
-          Tiles<T>::update};
+  return {
+      multiply_rectangle<T, false>,
+      multiply_rectangle<T, true>,
+      subtract_outer<T>,
+      Multiplier<T>::multiply,
+      Tiles<T>::strip_rows,
+      Tiles<T>::eliminate,
+      Tiles<T>::update,
+      SparseKernels<T>::by_diagonals,
+      SparseKernels<T>::by_rows,
+      SparseKernels<T>::row_sum,
+      {SparseKernels<T>::template substitute<false>, SparseKernels<T>::template substitute<true>},
+      Packed<T>::combine,
+      Packed<T>::multiply_entries};
 }
 
 template <class... S>

@@ -1,10 +1,12 @@
 // The SIMD kernels, as a table chosen once for the processor. Their source is in simd/.
 #pragma once
 
+#include <span>
 #include <tuple>
 
 #include "common/dense.hpp"
 #include "common/fronts/panel.hpp"
+#include "common/rows.hpp"
 #include "common/tree.hpp"
 
 namespace carya::backend::cpu {
@@ -75,6 +77,31 @@ struct PivotBlock {
   Real<T>* inverse_root;  ///< 1 / L(j, j) for these columns.
 };
 
+/// The rows of a tile of SpMV, which twins of any count fill.
+constexpr int spmv_tile_rows = 192;
+constexpr int most_twins = 4;
+constexpr int diagonal_rows = 32;
+
+/// A whole tile by diagonals: for each `diagonal_rows` rows, that many values of each diagonal.
+template <class T>
+struct DiagonalTile {
+  const T* values;
+  const int* offset;  ///< Column less row.
+  int count;
+};
+
+struct SweepRow {
+  int number, pattern;
+};
+
+/// Rows of a triangular solve, as cpu/sweep.hpp keeps them.
+template <class T>
+struct SweepRows {
+  std::span<const SweepRow> list;
+  const int* patterns;
+  const T* values;
+};
+
 template <class T>
 struct Kernels {
   /// As common/fronts/crew.hpp describes them.
@@ -90,6 +117,17 @@ struct Kernels {
   /// the columns that match the strips [left, right). The front's first block overwrites its
   /// update.
   void (*update)(const PivotBlock<T>&, int first_strip, int end_strip, int left, int right);
+
+  /// As simd/sparse.hpp describes them.
+  bool (*by_diagonals)(const DiagonalTile<T>&, const T* x, T* y);
+  void (*by_rows)(const carya_csr&, const std::uint8_t* twins, int first, int end, const T* x,
+                  T* y);
+  T (*row_sum)(const T* values, const int* column, int size, const T* x);
+  void (*substitute[2])(const SweepRows<T>&, const T* b, T* x);
+
+  /// As simd/packed.hpp describes them.
+  void (*combine)(Index n, int terms, const T* factor, const T* const* x, T* y);
+  void (*multiply_entries)(Index n, const T* a, const T* b, T* product);
 };
 
 struct KernelSet {
@@ -107,7 +145,8 @@ const KernelSet& kernel_set();
 
 template <class T>
 const Kernels<T>& kernels() {
-  return std::get<Kernels<T>>(kernel_set().by_type);
+  static const auto& table = std::get<Kernels<T>>(kernel_set().by_type);
+  return table;
 }
 
 template <class S>

@@ -58,7 +58,6 @@ class Level1 {
   }
 
  private:
-  static constexpr Index most_parts = 256;
   static constexpr Index least_part_entries =
       (Index{64} << 10) / sizeof(S);  // Repays starting a thread.
   /// Longer runs would lengthen a sum's chain of roundings.

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <fstream>
 
+#include "common/krylov_ops.hpp"
 #include "cpu/factor.hpp"
 #include "cpu/solve.hpp"
 #include "cpu/sparse.hpp"
@@ -64,20 +65,24 @@ struct NoScope {
   explicit NoScope(carya_queue* /*queue*/) {}
 };
 
-constexpr carya_backend table{
-    .abi = CARYA_BACKEND_ABI,
-    .last_error = last_error,
-    .count_devices = entry<count_devices>,
-    .describe = entry<describe>,
-    .open = entry<open>,
-    .close = close,
-    .threads = entry<threads>,
-    .synchronize = entry<synchronize>,
-    .allocate = entry<allocate_on>,
-    .release = release,
-    .transfer = entry<transfer>,
-    .group = find_group<DenseOps<NoScope>::table, SparseOps<Executor, spmv>::table,
-                        FrontOps<Cholesky, NoScope>::table>};
+constexpr std::array groups{
+    Group{CARYA_GROUP_DENSE, &DenseOps<NoScope>::table},
+    Group{CARYA_GROUP_SPARSE, &SparseOps<Executor, plan_spmv, destroy_spmv_plan, spmv>::table},
+    Group{CARYA_GROUP_FRONTS, &FrontOps<Cholesky, NoScope>::table},
+    Group{CARYA_GROUP_KRYLOV, &KrylovOps<Executor, NoScope>::table}};
+
+constexpr carya_backend table{.abi = CARYA_BACKEND_ABI,
+                              .last_error = last_error,
+                              .count_devices = entry<count_devices>,
+                              .describe = entry<describe>,
+                              .open = entry<open>,
+                              .close = close,
+                              .threads = entry<threads>,
+                              .synchronize = entry<synchronize>,
+                              .allocate = entry<allocate_on>,
+                              .release = release,
+                              .transfer = entry<transfer>,
+                              .group = find_group<groups>};
 
 }  // namespace
 }  // namespace carya::backend::cpu

@@ -97,7 +97,9 @@ class Executor {
   double* scratch_ = nullptr;
 };
 
-void spmv(carya_queue* queue, const carya_csr* a, const void* alpha, const carya_block* x,
-          const void* beta, const carya_block* y);
+void plan_spmv(carya_queue* queue, carya_csr* a);
+void destroy_spmv_plan(carya_queue* queue, carya_csr_plan* plan);
+void spmv(carya_queue* queue, const carya_spmv* request);
+void spmv_once(const carya_queue& queue, const carya_spmv& request);
 
 }  // namespace carya::backend::cpu

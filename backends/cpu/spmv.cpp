@@ -1,56 +1,65 @@
-// SpMV, by Kokkos Kernels. One thread sums each row, so the thread count changes no bit.
-#include <KokkosSparse_CrsMatrix.hpp>
-#include <KokkosSparse_spmv.hpp>
-
-#include "cpu/space.hpp"
+// SpMV, with any strides, and its plans. One thread sums each row or piece of one, so the thread
+// count changes no bit.
+#include "cpu/csr_plan.hpp"
+#include "cpu/operands.hpp"
 #include "cpu/sparse.hpp"
 
 namespace carya::backend::cpu {
 namespace {
 
-using Memory = Kokkos::Device<Kokkos::OpenMP, Kokkos::HostSpace>;
-using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+/// conj(A) x = conj(A conj(x)).
+template <class T>
+Block<const T> packed_input(carya_queue& queue, const carya_spmv& request, bool conjugates) {
+  const Block<const T> given(request.x);
+  if (given.row_stride == 1 && !conjugates) return given;
+  const Index rows = request.x.rows;
+  const carya_block packed{queue.scratch<T>(rows * request.x.columns), rows, request.x.columns, 1,
+                           rows};
+  Executor(&queue).for_each(
+      rows, request.x.columns,
+      GatherEntry<T>{given, Block<T>(packed), nullptr, nullptr, nullptr, 1, conjugates, false});
+  return Block<const T>(packed);
+}
 
 template <class T>
-using Array = Kokkos::View<T*, Kokkos::LayoutLeft, Memory, Unmanaged>;
-
-template <class Value>
-void multiply(const carya_queue& queue, const carya_csr& a, Value alpha,
-              const Block<const Value>& x, Value beta, const Block<Value>& y, Index columns) {
-  using Matrix = KokkosSparse::CrsMatrix<const Value, const int, Memory, Unmanaged, const int>;
-  const typename Matrix::staticcrsgraph_type graph(Array<const int>(a.column, a.entries),
-                                                   Array<const int>(a.row_start, a.rows + 1));
-  const Matrix matrix("", a.columns, Array<const Value>(static_cast<Value*>(a.values), a.entries),
-                      graph);
-  const Space space(Team(queue, a.entries >= shared_pass_entries).size());
-  for (Index j = 0; j < columns; ++j) {
-    const Array<const Value> from(x.data + j * x.column_stride, a.columns);
-    const Array<Value> to(y.data + j * y.column_stride, a.rows);
-#if KOKKOS_VERSION >= 40000
-    KokkosSparse::spmv(space.get(), "N", alpha, matrix, from, beta, to);
-#else
-    KokkosSparse::spmv("N", alpha, matrix, from, beta, to);
-#endif
-  }
+void multiply(carya_queue& queue, const carya_spmv& request) {
+  const Outputs<T> y(request);
+  if (*y.alpha == T{}) return scale_outputs(y, request.y);
+  const bool conjugates = is_complex<T> && request.is_conjugated != 0;
+  const bool is_bare =
+      *y.alpha == from_real<T>(1) && *y.beta == T{} && y.y.row_stride == 1 && !conjugates;
+  const Block<const T> x = packed_input<T>(queue, request, conjugates);
+  CsrPlan<T>& plan = CsrPlan<T>::of(*request.a);
+  plan.sum_pieces(queue, x, request.x.columns);
+  plan.team(queue).for_runs(plan.parts(), [&](Index part) {
+    alignas(64) T sums[spmv_tile_rows];
+    for (Index top = plan.first_row(part); top < plan.first_row(part + 1); top += spmv_tile_rows) {
+      for (Index k = 0; k < request.x.columns; ++k) {
+        plan.multiply_tile(static_cast<int>(top), x.data + k * x.column_stride, k,
+                           is_bare ? &y.y(top, k) : sums);
+        if (is_bare) continue;
+        const Index rows = std::min<Index>(spmv_tile_rows, request.y.rows - top);
+        if (conjugates) std::transform(sums, sums + rows, sums, conj<T>);
+        set_outputs(y, top, top + rows, k, sums);
+      }
+    }
+  });
 }
 
 }  // namespace
 
-void spmv(carya_queue* queue, const carya_csr* a, const void* alpha, const carya_block* x,
-          const void* beta, const carya_block* y) {
+void plan_spmv(carya_queue* queue, carya_csr* a) {
   with_scalar(a->type, [&]<class T>() {
-    using Value = std::conditional_t<is_complex<T>, Kokkos::complex<Real<T>>, T>;
-    const auto scalar = [](const void* address) {
-      const T value = host_scalar<T>(address);
-      if constexpr (is_complex<T>) {
-        return Value(value.re, value.im);
-      } else {
-        return value;
-      }
-    };
-    multiply<Value>(*queue, *a, scalar(alpha), Block<const Value>(*x), scalar(beta),
-                    Block<Value>(*y), y->columns);
+    if (a->plan == nullptr) a->plan = new CsrPlan<T>(*queue, *a);
+    CsrPlan<T>::of(*a).take_values(*queue);
   });
+}
+
+void destroy_spmv_plan(carya_queue* /*queue*/, carya_csr_plan* plan) { delete plan; }
+
+void spmv(carya_queue* queue, const carya_spmv* request) {
+  if (request->a->plan == nullptr) return spmv_once(*queue, *request);
+  with_scalar(request->a->type, [&]<class T>() { multiply<T>(*queue, *request); });
 }
 
 }  // namespace carya::backend::cpu

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <exception>
 #include <functional>
 
 #include "cpu/queue.hpp"
@@ -13,6 +14,9 @@ void start_kokkos();
 
 /// What OpenMP would give a parallel region here.
 int default_threads();
+
+/// Work whose results are added in order is cut into at most this many parts.
+constexpr Index most_parts = 256;
 
 class Team {
  public:
@@ -42,7 +46,22 @@ class Team {
     });
   }
 
-  /// The same, where each rank has one run of the items, whose memory is then adjacent.
+  /// The same for work that may throw.
+  template <class Work>
+  void try_each(Index count, const Work& work) const {
+    std::exception_ptr failure;
+    std::atomic_flag has_failed;
+    for_each(count, [&](Index item) {
+      try {
+        work(item);
+      } catch (...) {
+        if (!has_failed.test_and_set()) failure = std::current_exception();
+      }
+    });
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  /// As for_each, where each rank has one run of the items, whose memory is then adjacent.
   template <class Work>
   void for_runs(Index count, const Work& work) const {
     if (size_ == 1) return for_each(count, work);

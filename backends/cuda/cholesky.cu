@@ -66,8 +66,8 @@ class Cholesky final : public carya_factors {
 
   carya_factor_status factor(const void* values, const carya_pivoting& /*pivoting*/) override {
     const auto* const entries = static_cast<const T*>(values);
-    factor_.cleared(factor_size_, queue_->stream);
-    int* const counters = counters_.cleared(factor_counters(), queue_->stream);
+    queue_->cleared(factor_, factor_size_);
+    int* const counters = queue_->cleared(counters_, factor_counters());
     Executor(queue_).for_each(
         Index{tree_.order} * ScatterRow<T>::lanes, 1,
         ScatterRow<T>{fronts_.data(), tree_.fronts, entry_start_.data(), entry_row_.data(), entries,
@@ -156,7 +156,7 @@ class Cholesky final : public carya_factors {
       const auto columns = static_cast<int>(std::min(most, x.columns - first));
       const int count = ceil_div(columns, Width);
       const Index per_kind = Index{tree_.fronts} * count;
-      int* const counters = counters_.cleared(2 + 2 * per_kind, queue_->stream);
+      int* const counters = queue_->cleared(counters_, 2 + 2 * per_kind);
       T* const updates = arena_.reserve(tree_.update_start[tree_.fronts] * count * Width);
       run_sweep(SolveSweep<T, Width>{device_tree(), &Block<T>(x)(0, first), x.column_stride,
                                      columns, count, reinterpret_cast<Several<T, Width>*>(updates),

@@ -10,30 +10,11 @@ namespace carya::backend::cuda {
 constexpr int warp_size = 32;
 constexpr unsigned whole_warp = 0xFFFFFFFF;
 
-struct Shape {
-  dim3 blocks;
-  dim3 threads;
-  std::size_t shared_bytes = 0;
-  /// Whether the kernel starts with follow_previous_kernel().
-  bool follows = false;
-};
-
-template <class... Parameters, class... Arguments>
+template <class... Parameters>
 void launch(const carya_queue& queue, const Shape& shape, void (*kernel)(Parameters...),
-            const Arguments&... arguments) {
-  if (shape.blocks.x == 0 || shape.blocks.y == 0) return;
-  constexpr std::size_t unasked_shared_bytes = 46 << 10;  // 48 KiB, less what kernels declare.
-  if (shape.shared_bytes > unasked_shared_bytes) {
-    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               queue.most_shared_bytes));
-  }
-  cudaLaunchAttribute overlap{};
-  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{
-      shape.blocks, shape.threads, shape.shared_bytes,
-      queue.stream, &overlap,      shape.follows && queue.overlaps_launches ? 1U : 0U};
-  check(cudaLaunchKernelEx(&config, kernel, arguments...));
+            const std::type_identity_t<Parameters>&... arguments) {
+  void* addresses[]{const_cast<void*>(static_cast<const void*>(&arguments))...};
+  queue.launch(reinterpret_cast<const void*>(kernel), shape, addresses);
 }
 
 /// A grid's extent.

@@ -72,6 +72,14 @@ Coefficient<T> checked_coefficient(const carya_number& number) {
   return Coefficient<T>(number);
 }
 
+template <class S, class Request>
+Outputs<S> checked_outputs(const Request& request) {
+  require_aligned<S>(request.y.data);
+  checked_coefficient<Computed<S>>(request.alpha);
+  checked_coefficient<Computed<S>>(request.beta);
+  return Outputs<S>(request);
+}
+
 /// A carya_product.
 template <class S>
 struct MatrixProduct {
@@ -79,11 +87,7 @@ struct MatrixProduct {
       : a(checked_block<const S>(p.a).data),
         leading(p.a.column_stride),
         x(checked_block<const S>(p.x)),
-        y(p) {
-    require_aligned<S>(p.y.data);
-    checked_coefficient<Computed<S>>(p.alpha);
-    checked_coefficient<Computed<S>>(p.beta);
-  }
+        y(checked_outputs<S>(p)) {}
 
   const S* a;
   Index leading;

@@ -7,9 +7,10 @@
 #include <optional>
 
 #include "common/dense.hpp"
+#include "common/krylov_ops.hpp"
 #include "cuda/groups.hpp"
-#include "cuda/queue.hpp"
 #include "cuda/requirements.hpp"
+#include "cuda/sparse.cuh"
 
 namespace carya::backend::cuda {
 namespace {
@@ -103,7 +104,7 @@ carya_queue* make_queue(int device, std::optional<cudaStream_t> stream) {
     queue->owns_stream = true;
   }
   queue->refuse_capture();
-  queue->arrivals.cleared(1, queue->stream);
+  queue->cleared(queue->arrivals, 1);
   return queue.release();
 }
 
@@ -154,19 +155,25 @@ void transfer(carya_queue* queue, const carya_transfer* t) {
 
 constexpr carya_stream_ops stream_ops{entry<adopt>, entry<stream_of>};
 
-constexpr carya_backend table{
-    .abi = CARYA_BACKEND_ABI,
-    .last_error = last_error,
-    .count_devices = entry<count_devices>,
-    .describe = entry<describe>,
-    .open = entry<open>,
-    .close = close,
-    .threads = entry<threads>,
-    .synchronize = entry<synchronize>,
-    .allocate = entry<allocate_on>,
-    .release = release,
-    .transfer = entry<transfer>,
-    .group = find_group<DenseOps<DeviceScope>::table, sparse_ops, front_ops, &stream_ops>};
+constexpr std::array groups{Group{CARYA_GROUP_DENSE, &DenseOps<DeviceScope>::table},
+                            Group{CARYA_GROUP_STREAMS, &stream_ops},
+                            Group{CARYA_GROUP_SPARSE, &sparse_ops},
+                            Group{CARYA_GROUP_FRONTS, &front_ops},
+                            Group{CARYA_GROUP_KRYLOV, &KrylovOps<Executor, DeviceScope>::table},
+                            Group{CARYA_GROUP_REPLAY, &replay_ops}};
+
+constexpr carya_backend table{.abi = CARYA_BACKEND_ABI,
+                              .last_error = last_error,
+                              .count_devices = entry<count_devices>,
+                              .describe = entry<describe>,
+                              .open = entry<open>,
+                              .close = close,
+                              .threads = entry<threads>,
+                              .synchronize = entry<synchronize>,
+                              .allocate = entry<allocate_on>,
+                              .release = release,
+                              .transfer = entry<transfer>,
+                              .group = find_group<groups>};
 
 }  // namespace
 }  // namespace carya::backend::cuda

@@ -23,7 +23,30 @@ class RelaxedCapture {
 
 }  // namespace
 
+void carya_queue::launch(const void* kernel, Shape shape, void** arguments) const {
+  if (shape.blocks.x == 0 || shape.blocks.y == 0) return;
+  constexpr std::size_t unasked_shared_bytes = 46 << 10;  // 48 KiB, less what kernels declare.
+  if (shape.shared_bytes > unasked_shared_bytes)
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               most_shared_bytes));
+  shape.follows &= overlaps_launches;
+  if (recording != nullptr) return recording->add_kernel(kernel, shape, arguments);
+  cudaLaunchAttribute overlap{};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{shape.blocks, shape.threads, shape.shared_bytes,
+                                  stream,       &overlap,      shape.follows ? 1U : 0U};
+  check(cudaLaunchKernelExC(&config, kernel, arguments));
+}
+
+void carya_queue::fill(void* memory, int byte, Index bytes) const {
+  if (bytes == 0) return;
+  if (recording != nullptr) return recording->add_fill(memory, byte, bytes);
+  check(cudaMemsetAsync(memory, byte, bytes, stream));
+}
+
 bool carya_queue::is_capturing() const {
+  if (recording != nullptr) return true;
   cudaStreamCaptureStatus status{};
   cudaStreamIsCapturing(stream, &status);  // The next call on a bad stream reports it.
   return status != cudaStreamCaptureStatusNone;

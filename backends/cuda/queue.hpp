@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "cuda/runtime.hpp"
+#include "cuda/graph.hpp"
 
 struct carya_queue {  // NOLINT(readability-identifier-naming): the C interface names it.
   int device = 0;
@@ -18,6 +18,18 @@ struct carya_queue {  // NOLINT(readability-identifier-naming): the C interface 
   /// A counter that each kernel finds at 0, and leaves so.
   carya::backend::cuda::Buffer<int> arrivals;
   std::vector<double> fetched;
+  /// While this is set, it takes the work in place of the stream.
+  carya::backend::cuda::Graph* recording = nullptr;
+
+  void launch(const void* kernel, carya::backend::cuda::Shape shape, void** arguments) const;
+  void fill(void* memory, int byte, carya::backend::Index bytes) const;
+
+  /// Makes room for `size` items, and sets them to zero.
+  template <class T>
+  T* cleared(carya::backend::cuda::Buffer<T>& buffer, carya::backend::Index size) const {
+    fill(buffer.reserve(size), 0, size * carya::backend::Index{sizeof(T)});
+    return buffer.data();
+  }
 
   /// Room that lasts until the next call of this function. What a graph has captured lasts as long
   /// as the queue.
@@ -29,8 +41,9 @@ struct carya_queue {  // NOLINT(readability-identifier-naming): the C interface 
   /// Host memory that a kernel can write one result to.
   void* mailbox();
   void wait() const;
+  /// Whether work goes into a graph, the caller's or a recording.
   [[nodiscard]] bool is_capturing() const;
-  /// Throws if the stream is being captured, and so leaves the capture whole.
+  /// Throws if it does, and so leaves the graph whole.
   void refuse_capture() const;
 
  private:

@@ -53,13 +53,6 @@ class Buffer {
     return data();
   }
 
-  /// The same, with the first `size` items set to zero.
-  T* cleared(Index size, cudaStream_t stream) {
-    reserve(size);
-    check(cudaMemsetAsync(data(), 0, size * sizeof(T), stream));
-    return data();
-  }
-
   [[nodiscard]] T* data() const { return data_.get(); }
   [[nodiscard]] Index size() const { return size_; }
 

@@ -67,7 +67,7 @@ class Executor {
   double* scratch(Index count) {
     queue_.refuse_capture();
     scratch_ = queue_.scratch<double>(count);
-    check(cudaMemsetAsync(scratch_, 0, count * sizeof(double), queue_.stream));
+    queue_.fill(scratch_, 0, count * Index{sizeof(double)});
     return scratch_;
   }
 

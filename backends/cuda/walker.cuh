@@ -171,8 +171,7 @@ class Walker {
 
   template <class Sweep>
   void clear_counters(const Sweep& sweep) {
-    counters_.cleared(most_helpers() + walks(tiers - 1, sweep).second * counter_stride(),
-                      queue_->stream);
+    queue_->cleared(counters_, most_helpers() + walks(tiers - 1, sweep).second * counter_stride());
   }
 
   template <bool Up, class Sweep>

@@ -12,7 +12,9 @@ Queue::Queue(FoundDevice device, std::optional<void*> stream)
       dense_(static_cast<const carya_dense_ops*>(backend().group(CARYA_GROUP_DENSE))),
       sparse_(static_cast<const carya_sparse_ops*>(backend().group(CARYA_GROUP_SPARSE))),
       fronts_(static_cast<const carya_front_ops*>(backend().group(CARYA_GROUP_FRONTS))),
-      streams_(static_cast<const carya_stream_ops*>(backend().group(CARYA_GROUP_STREAMS))) {
+      streams_(static_cast<const carya_stream_ops*>(backend().group(CARYA_GROUP_STREAMS))),
+      krylov_(static_cast<const carya_krylov_ops*>(backend().group(CARYA_GROUP_KRYLOV))),
+      replay_(static_cast<const carya_replay_ops*>(backend().group(CARYA_GROUP_REPLAY))) {
   const carya_status status = stream ? streams().adopt(device_.number, *stream, &handle_)
                                      : backend().open(device_.number, &handle_);
   if (status != CARYA_OK) raise(status);
@@ -23,7 +25,8 @@ Queue::~Queue() { backend().close(handle_); }
 
 bool Queue::offers(std::string_view group) const {
   return (group == "dense" && dense_ != nullptr) || (group == "sparse" && sparse_ != nullptr) ||
-         (group == "fronts" && fronts_ != nullptr) || (group == "streams" && streams_ != nullptr);
+         (group == "fronts" && fronts_ != nullptr) || (group == "streams" && streams_ != nullptr) ||
+         (group == "krylov" && krylov_ != nullptr) || (group == "replay" && replay_ != nullptr);
 }
 
 void Queue::raise(carya_status status) const {

@@ -9,6 +9,14 @@
 
 namespace carya::detail {
 
+inline void check_sparse_sizes(Index rows, Index columns, Index entries) {
+  if (rows < 0 || columns < 0) fail("a size is negative: ", rows, " x ", columns);
+  if (std::max({rows, columns, entries}) > max_sparse_size) {
+    fail("the matrix is ", rows, " x ", columns, " with ", entries,
+         " entries; the limit on each is ", max_sparse_size);
+  }
+}
+
 /// The whole matrix as sorted CSR.
 struct Pattern {
   Int rows = 0;

@@ -30,6 +30,8 @@ class Queue {
   [[nodiscard]] const carya_sparse_ops& sparse() const { return offered(sparse_, "sparse"); }
   [[nodiscard]] const carya_front_ops& fronts() const { return offered(fronts_, "fronts"); }
   [[nodiscard]] const carya_stream_ops& streams() const { return offered(streams_, "streams"); }
+  [[nodiscard]] const carya_krylov_ops& krylov() const { return offered(krylov_, "krylov"); }
+  [[nodiscard]] const carya_replay_ops& replay() const { return offered(replay_, "replay"); }
   [[nodiscard]] bool offers(std::string_view group) const;
 
   template <class... Parameters>
@@ -63,8 +65,10 @@ class Queue {
   const carya_sparse_ops* sparse_;
   const carya_front_ops* fronts_;
   const carya_stream_ops* streams_;
+  const carya_krylov_ops* krylov_;
+  const carya_replay_ops* replay_;
   carya_queue* handle_ = nullptr;
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;  ///< A recording holds it over the calls that it keeps.
 };
 
 constexpr carya_scalar code_of(Type type) {
@@ -75,11 +79,14 @@ constexpr carya_scalar code_of(Type type) {
 template <Scalar T>
 constexpr carya_scalar scalar_code = code_of(type_of<T>);
 
+inline carya_block block_of(const void* data, const Layout& layout) {
+  return {const_cast<void*>(data), layout.rows, layout.columns, layout.row_stride,
+          layout.column_stride};
+}
+
 template <class T>
 carya_block block_of(const View<T>& view) {
-  const Layout& layout = view.layout();
-  return {const_cast<std::remove_const_t<T>*>(view.data()), layout.rows, layout.columns,
-          layout.row_stride, layout.column_stride};
+  return block_of(view.data(), view.layout());
 }
 
 /// Throws InvalidArgument unless `operand`, called `name`, lives on `device`.

@@ -14,11 +14,7 @@ namespace detail {
 namespace {
 
 void check_sizes(Index rows, Index columns, Index entries, const Storage& storage) {
-  if (rows < 0 || columns < 0) fail("a size is negative: ", rows, " x ", columns);
-  if (std::max({rows, columns, entries}) > max_sparse_size) {
-    fail("the matrix is ", rows, " x ", columns, " with ", entries,
-         " entries; the limit on each is ", max_sparse_size);
-  }
+  check_sparse_sizes(rows, columns, entries);
   if (storage.base != 0 && storage.base != 1) {
     fail("the index base is ", storage.base, "; it must be 0 or 1");
   }

@@ -1,9 +1,7 @@
 // The dense kernels: check the arguments, and hand the backend one canonical request.
-#include <array>
 #include <carya/blas.hpp>
 
-#include "message.hpp"
-#include "queue.hpp"
+#include "call.hpp"
 #include "tuned_shapes.hpp"
 
 namespace carya::detail {
@@ -12,92 +10,10 @@ namespace {
 static_assert(static_cast<int>(Map::swap) == CARYA_SWAP &&
               static_cast<int>(Reduction::iamax) == CARYA_IAMAX);
 
-carya_block block_of(const Operand& operand) {
-  const auto& [rows, columns, row_stride, column_stride] = operand.layout;
-  return {const_cast<void*>(operand.data), rows, columns, row_stride, column_stride};
-}
-
-struct Size {
-  const Operand& of;
-
-  friend std::ostream& operator<<(std::ostream& out, const Size& size) {
-    return out << size.of.layout.rows << " x " << size.of.layout.columns;
-  }
-};
-
-Index item_size(Type type) {
-  constexpr std::array<Index, type_count> sizes{4, 8, 8, 16, 16, 32, 2};
-  return sizes.at(static_cast<int>(type));
-}
-
-bool has_size(const Operand& operand, Index rows, Index columns = 1) {
-  return operand.layout.rows == rows && operand.layout.columns == columns;
-}
-
-/// The operands of one call, all on the device of the first.
-class Call {
- public:
-  explicit Call(const Operand& first) : device_(*first.device) {}
-
-  [[nodiscard]] carya_block block(const Operand& operand, const char* name) const {
-    if (*operand.device != device_) require_device(device_, *operand.device, name);
-    return block_of(operand);
-  }
-
-  [[nodiscard]] carya_block matrix(const Operand& a) const {
-    if (a.layout.row_stride != 1 && a.layout.rows > 1)
-      fail("the entries of A's columns must be adjacent; wrap it with matrix_view");
-    if (a.layout.rows > most_rows || a.layout.columns > most_rows)
-      fail("A is ", Size{a}, ", but a dense matrix has at most ", most_rows, " rows and columns");
-    return block(a, "A");
-  }
-
-  [[nodiscard]] carya_number number(const Operand& operand, const char* name) const {
-    if (operand.device == nullptr) return {const_cast<void*>(operand.data), 0};
-    if (!has_size(operand, 1)) fail(name, " must be one entry, but is ", Size{operand});
-    return {block(operand, name).data, 1};
-  }
-
-  template <class Request>
-  void run(carya_status (*carya_dense_ops::*operation)(carya_queue*, const Request*),
-           const Request& request) const {
-    device_.queue().call(device_.queue().dense().*operation, &request);
-  }
-
- private:
-  static constexpr Index most_rows = 2'000'000'000;
-
-  const Device& device_;
-};
-
-void require_apart(const Operand& written, const char* name, const Operand& read,
-                   const char* other) {
-  if (written.data == read.data && written.layout.rows > 0 && read.layout.rows > 0)
-    fail(name, " is the same memory as ", other, "; give the result memory of its own");
-}
-
-/// A coefficient on the device must not change under the call that reads it.
-void require_outside(Type type, const Operand& written, const char* name, const Operand& number,
-                     const char* other) {
-  if (number.device == nullptr) return;
-  const auto& [rows, columns, row_stride, column_stride] = written.layout;
-  const auto bytes = static_cast<Index>(reinterpret_cast<std::uintptr_t>(number.data) -
-                                        reinterpret_cast<std::uintptr_t>(written.data));
-  const Index offset = bytes / item_size(type);
-  const Index column = columns > 1 && column_stride > 0 ? offset / column_stride : 0;
-  const Index rest = offset - column * column_stride;
-  if (column >= 0 && column < columns && rest % row_stride == 0 && rest / row_stride >= 0 &&
-      rest / row_stride < rows)
-    fail("an entry of ", name, " is the same memory as ", other,
-         "; copy it to a vector of its own");
-}
-
 carya_product product(const Call& call, Type type, const Operand& alpha, const Operand& a,
                       const Operand& x, const Operand& beta, const Operand& y) {
-  require_apart(y, "y", x, "x");
+  require_separate_output(type, alpha, x, beta, y);
   if (a.layout.columns > 0) require_apart(y, "y", a, "A");
-  require_outside(type, y, "y", alpha, "alpha");
-  require_outside(type, y, "y", beta, "beta");
   return {code_of(type),  call.number(alpha, "alpha"), call.number(beta, "beta"),
           call.matrix(a), call.block(x, "x"),          call.block(y, "y")};
 }
@@ -123,7 +39,7 @@ void symv(Type type, const Operand& alpha, const Symmetric& a, const Operand& x,
     fail("A must be square, and x and y as many vectors of its size, but A is ", Size{a.matrix},
          ", x is ", Size{x}, " and y is ", Size{y});
   }
-  const Call call(a.matrix);
+  const Call call(*a.matrix.device);
   carya_symv request{product(call, type, alpha, a.matrix, x, beta, y), symmetry_of(a),
                      triangle_of(a), tuned_shapes(*a.matrix.device).at(type, a.is_lower, n)};
   for (Index first = 0; first < vectors && n > 0; first += CARYA_SYMV_VECTORS) {
@@ -147,7 +63,7 @@ void gemv(Type type, const Operand& alpha, const Operand& a, const Operand& x, c
     fail("A is ", Size{a}, ", so x must be ", inputs, " x 1 and y ", outputs, " x 1, but x is ",
          Size{x}, " and y is ", Size{y});
   }
-  const Call call(a);
+  const Call call(*a.device);
   const carya_gemv request{product(call, type, alpha, a, x, beta, y), is_plain ? 0 : 1,
                            transpose == Transpose::conjugate ? 1 : 0};
   if (outputs > 0) call.run(&carya_dense_ops::gemv, request);
@@ -161,7 +77,7 @@ void syr2(Type type, const Operand& alpha, const Operand& x, const Operand& y, c
   require_apart(a.matrix, "A", x, "x");
   require_apart(a.matrix, "A", y, "y");
   require_outside(type, a.matrix, "A", alpha, "alpha");
-  const Call call(a.matrix);
+  const Call call(*a.matrix.device);
   const carya_syr2 request{
       code_of(type),         symmetry_of(a),     triangle_of(a),    call.number(alpha, "alpha"),
       call.matrix(a.matrix), call.block(x, "x"), call.block(y, "y")};
@@ -173,7 +89,7 @@ void map(Type type, Map kind, const Operand& alpha, const Operand& x, const Oper
   require_outside(type, y, kind == Map::scal ? "x" : "y", alpha, "alpha");
   if (x.layout.row_stride != y.layout.row_stride && x.layout.rows > 1)
     require_apart(y, "y", x, "x");
-  const Call call(x);
+  const Call call(*x.device);
   const carya_map request{code_of(type), static_cast<carya_map_kind>(kind),
                           call.number(alpha, "alpha"), call.block(x, "x"), call.block(y, "y")};
   if (x.layout.rows > 0) call.run(&carya_dense_ops::map, request);
@@ -181,7 +97,7 @@ void map(Type type, Map kind, const Operand& alpha, const Operand& x, const Oper
 
 void reduce(Type type, Reduction kind, const Operand& x, const Operand& y, const Operand& result) {
   require_vectors(x, y);
-  const Call call(x);
+  const Call call(*x.device);
   call.run(&carya_dense_ops::reduce,
            {code_of(type), static_cast<carya_reduction_kind>(kind), call.block(x, "x"),
             call.block(y, "y"), call.number(result, "the result")});

@@ -4,9 +4,7 @@
 #include <carya/dense.hpp>
 #include <span>
 
-#include "direct/device_array.hpp"
-#include "pattern.hpp"
-#include "queue.hpp"
+#include "device_csr.hpp"
 
 namespace carya::detail {
 
@@ -28,15 +26,24 @@ void gather(const Input<T>& from, const View<T>& to, const Gather& how = {}) {
   to.device().queue().call(to.device().queue().sparse().gather, &request);
 }
 
+/// `row_norms` has a column for each of r's, or one for all.
 template <Scalar T>
-class DeviceMatrix {
+void find_norms(const View<const double>& row_norms, const View<const T>& r, const View<const T>& x,
+                const View<const T>& b, carya_residual_norms* norms) {
+  const carya_block residual = block_of(r);
+  const carya_block solution = block_of(x);
+  const carya_block rhs = block_of(b);
+  Queue& queue = r.device().queue();
+  queue.call(queue.sparse().residual_norms, scalar_code<T>, row_norms.data(),
+             row_norms.columns() > 1 ? row_norms.rows() : 0, &residual, &solution, &rhs, norms);
+}
+
+template <Scalar T>
+class DeviceMatrix : public DeviceCsr<T> {
  public:
   /// The pattern must outlive it.
   DeviceMatrix(const Device& device, const Pattern& pattern);
 
-  [[nodiscard]] const View<T>& values() const { return values_; }
-  [[nodiscard]] Index rows() const { return csr_.rows; }
-  [[nodiscard]] Index columns() const { return csr_.columns; }
   [[nodiscard]] double norm() const { return norm_; }
   /// The most entries in a row.
   [[nodiscard]] Index longest_row() const { return longest_row_; }
@@ -61,16 +68,9 @@ class DeviceMatrix {
   void measure_rows(std::span<carya_residual_norms> norms) const;
 
  private:
-  [[nodiscard]] Queue& queue() const { return values_.device().queue(); }
+  using DeviceCsr<T>::csr, DeviceCsr<T>::queue;
 
-  DeviceArray<Int> row_start_;
-  DeviceArray<Int> column_;
-  DeviceArray<Int> source_start_;
-  DeviceArray<Int> source_;
   Vector<double> row_norms_;
-  Vector<T> values_;
-  carya_csr csr_;
-  carya_symmetry symmetry_;
   Index longest_row_ = 0;
   double norm_ = 0;
 };

@@ -4,22 +4,12 @@
 #include <utility>
 
 #include "direct/driver.hpp"
+#include "direct/refusals.hpp"
 #include "direct/shape.hpp"
 #include "instantiate.hpp"
 #include "message.hpp"
 
 namespace carya::detail {
-namespace {
-
-template <Scalar T>
-[[noreturn]] void refuse_non_finite(const View<const T>& b, Index column, int base) {
-  const std::vector<T> values = b.download();
-  const auto bad = std::ranges::find_if(values, [](T v) { return !std::isfinite(std::abs(v)); });
-  fail("the right-hand side holds NaN or Inf at row ", bad - values.begin() + base, ", column ",
-       column + base, "; every value must be finite");
-}
-
-}  // namespace
 
 template <Scalar T>
 void Driver<T>::check_operands(const View<const T>& b, const View<T>& x,
@@ -84,7 +74,7 @@ bool Driver<T>::try_block(const View<const T>& b, const View<T>& x, Transpose tr
     Accuracy accuracy = refinement.accuracy(c);
     accuracy.tolerance = tolerance(transposed, least_squares);
     if (!std::isfinite(accuracy.rhs_norm))
-      refuse_non_finite(b.column(c), first_column + c, plan().permuted.storage.base);
+      require_finite_rhs<T>(b.column(c).download(), first_column + c, plan().permuted.storage.base);
     const bool is_wrong = !(refinement.error(c) <= accuracy.tolerance) && !options_.refinements;
     if (!is_tolerant_ && (is_wrong || is_suspicious<T>(accuracy))) {
       check_condition();

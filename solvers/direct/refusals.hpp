@@ -31,6 +31,14 @@ template <Scalar T>
 }
 
 template <Scalar T>
+void require_finite_rhs(std::span<const T> b, Index column, int base) {
+  const auto bad = std::ranges::find_if(b, [](T v) { return !std::isfinite(std::abs(v)); });
+  if (bad == b.end()) return;
+  fail("the right-hand side holds NaN or Inf at row ", bad - b.begin() + base, ", column ",
+       column + base, "; every value must be finite");
+}
+
+template <Scalar T>
 [[noreturn]] void refuse_asymmetry(const Symbolic& plan, const std::vector<T>& a, Int row) {
   const auto mirror = [&](Int e) { return a[plan.permuted.find(plan.permuted.column[e], row)]; };
   const auto gap = [&](Int e) { return std::abs(a[e] - conjugate(mirror(e))); };

@@ -6,7 +6,7 @@
 #include <carya/dense.hpp>
 #include <memory>
 
-#include "direct/device_array.hpp"
+#include "device_array.hpp"
 #include "pattern.hpp"
 
 namespace carya::detail {

@@ -72,6 +72,7 @@ Symbolic analyse(Method method, const Pattern& pattern, std::span<const double> 
                  const AnalysisOptions& options) {
   if (method == Method::automatic)
     fail("an analysis needs a method; only carya::solve chooses one");
+  if (is_iterative(method)) fail(to_string(method), " needs no analysis; use an IterativeSolver");
   if (method != Method::qr && pattern.rows != pattern.columns) {
     fail("the matrix is ", pattern.rows, " x ", pattern.columns, ", but ", to_string(method),
          " needs a square one; qr takes any shape");
@@ -122,7 +123,8 @@ std::vector<Index> Symbolic::callers_order() const {
 }  // namespace detail
 
 const char* to_string(Method method) {
-  constexpr std::array names{"auto", "cholesky", "ldlt", "lu", "qr"};
+  constexpr std::array names{"auto", "cholesky", "ldlt",  "lu",    "qr",
+                             "cg",   "bicgstab", "gmres", "minres"};
   return names.at(static_cast<std::size_t>(method));
 }
 

@@ -45,6 +45,22 @@ class Packed {
     });
   }
 
+  /// y becomes the sum of factor[t] x[t]. It may be one of them.
+  static void combine(Index n, int terms, const T* factor, const A* const* x, A* y) {
+    if (terms == 1) return combine_terms(n, x, y, std::array{Factor(factor[0])});
+    if (terms == 2) return combine_terms(n, x, y, std::array{Factor(factor[0]), Factor(factor[1])});
+    if (terms == 3)
+      return combine_terms(n, x, y,
+                           std::array{Factor(factor[0]), Factor(factor[1]), Factor(factor[2])});
+    std::fill_n(y, n, A{});
+  }
+
+  static void multiply_entries(Index n, const A* a, const A* b, A* product) {
+    walk(n, [&](int, Index i, const auto& at) HWY_ATTR {
+      at.store(Factor::of_each(at.load(a + i)).times(at.load(b + i)), product + i);
+    });
+  }
+
   static T dot(Index n, const A* x, const A* y, bool conjugate) {
     Sums same;
     Sums crossed;
@@ -123,6 +139,14 @@ class Packed {
       if constexpr (is_complex<T>) im_ = S::odd_even(S::splat(value.im), S::splat(-value.im));
     }
 
+    /// A factor of its own for each entry.
+    static HWY_INLINE Factor of_each(Vector values) {
+      Factor factor(T{});
+      factor.re_ = is_complex<T> ? S::odd_even(S::swap(values), values) : values;
+      factor.im_ = S::odd_even(values, S::mul(S::swap(values), S::splat(-1)));
+      return factor;
+    }
+
     [[nodiscard]] HWY_INLINE Vector times(Vector v) const { return turned(v, S::mul(v, re_)); }
     [[nodiscard]] HWY_INLINE Vector gain(Vector v, Vector sum) const {
       return turned(v, S::mul_add(v, re_, sum));
@@ -156,6 +180,19 @@ class Packed {
     }
     for (; i + S::width <= n; i += S::width) visit(0, i, Ahead());
     if (i < n) visit(1, i, typename S::Range(0, n - i));
+  }
+
+  template <std::size_t Terms>
+  static HWY_INLINE void combine_terms(Index n, const A* const* vectors, A* y,
+                                       const std::array<Factor, Terms>& factors) {
+    const A* x[Terms];
+    std::copy_n(vectors, Terms, x);
+    walk(n, [&](int, Index i, const auto& at) HWY_ATTR {
+      Vector sum = factors[0].times(at.load(x[0] + i));
+      CARYA_UNROLL
+      for (std::size_t t = 1; t < Terms; ++t) sum = factors[t].gain(at.load(x[t] + i), sum);
+      at.store(sum, y + i);
+    });
   }
 
   template <class Add>

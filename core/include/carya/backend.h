@@ -151,15 +151,30 @@ typedef struct carya_stream_ops {
 
 #define CARYA_GROUP_SPARSE "sparse/1"
 
+/* What a backend has worked out for multiplying by one matrix many times. */
+typedef struct carya_csr_plan carya_csr_plan;
+
+/* Each row's columns ascend. */
 typedef struct carya_csr {
   carya_scalar type;
   int32_t rows, columns, entries;
   const int32_t *row_start, *column;
   void* values;
+  carya_csr_plan* plan; /* or null */
 } carya_csr;
 
+/* As carya_product. Without a plan, it is not conjugated, alpha is not 0, the row strides are 1,
+ * and the numbers are on the host. */
+typedef struct carya_spmv {
+  const carya_csr* a;
+  int32_t is_conjugated;
+  carya_number alpha, beta;
+  carya_block x, y;
+} carya_spmv;
+
 /* Entry e of a matrix is the sum of the caller's values source[start[e] .. start[e + 1]); a null
- * `start` means source[e] alone. A negative source s stands for the mirror image of value ~s. */
+ * `start` means source[e] alone, and a null `source` means e. A negative source s stands for the
+ * mirror image of value ~s. */
 typedef struct carya_sources {
   const int32_t *start, *source;
   carya_symmetry symmetry;
@@ -206,9 +221,12 @@ typedef struct carya_sparse_ops {
                           double* row_norms, carya_inspection* host_result);
   carya_status (*scale)(carya_queue*, const carya_csr* a, const carya_scaling*, void* values);
   carya_status (*gather)(carya_queue*, const carya_gather*);
-  /* y = alpha A x + beta y, with alpha and beta on the host and row strides of 1. */
-  carya_status (*spmv)(carya_queue*, const carya_csr* a, const void* alpha, const carya_block* x,
-                       const void* beta, const carya_block* y);
+  /* Finds the first row whose start or columns are out of range or do not ascend, or -1. */
+  carya_status (*validate)(carya_queue*, const carya_csr* a, int32_t* host_row);
+  /* Makes a->plan if it is null, and brings it up to date with the values. */
+  carya_status (*plan)(carya_queue*, carya_csr* a);
+  void (*destroy_plan)(carya_queue*, carya_csr_plan*);
+  carya_status (*spmv)(carya_queue*, const carya_spmv*);
   /* Fills one record for each column j, whose row norms start at row_norms[j * norms_stride]. */
   carya_status (*residual_norms)(carya_queue*, carya_scalar, const double* row_norms,
                                  int64_t norms_stride, const carya_block* r, const carya_block* x,
@@ -288,6 +306,145 @@ typedef struct carya_front_ops {
   carya_status (*pivots)(carya_queue*, carya_factors*, void* host_values, int32_t* host_rows);
   carya_status (*export_r)(carya_queue*, carya_factors*, carya_row_sink, void* context);
 } carya_front_ops;
+
+/* ---- Group "krylov": the passes that iterative methods are made of, and preconditioners. ---- */
+
+#define CARYA_GROUP_KRYLOV "krylov/1"
+
+/* A method's scalars are one array of these in device memory, called N below. Most work is on the
+ * first CARYA_REGISTERS. N[0] is the gate: 0 while the method runs, then its reason for stopping.
+ */
+typedef struct carya_complex {
+  double re, im;
+} carya_complex;
+
+#define CARYA_REGISTERS 96
+#define CARYA_STOP_NOT_FINITE 1
+
+typedef enum carya_opcode {
+  CARYA_ADD, /* N[to] = N[a] + N[b], and likewise the next three */
+  CARYA_SUBTRACT,
+  CARYA_MULTIPLY,
+  CARYA_DIVIDE,    /* gives 0 if N[b] is 0 */
+  CARYA_REAL_PART, /* N[to] = Re N[a], and likewise the next two */
+  CARYA_MODULUS,
+  CARYA_ROOT,   /* of the real part */
+  CARYA_INNER,  /* N[to] = the sum of N[a + k] N[b + k] for k < count, which are no registers */
+  CARYA_APPEND, /* N[to + Re N[b] mod count] = N[a] */
+  CARYA_STOP_IF_LESS /* if Re N[a] < Re N[b], sets the gate to `to` and ends the code */
+} carya_opcode;
+
+typedef struct carya_instruction {
+  int16_t opcode, count;
+  int32_t to, a, b;
+} carya_instruction;
+
+#define CARYA_PASS_VECTORS 8
+#define CARYA_PASS_STATEMENTS 6
+#define CARYA_PASS_SUMS 3
+#define CARYA_PASS_CODE 48
+#define CARYA_STATEMENT_TERMS 3
+
+/* sign N[number] times the pass's vector with that index. */
+typedef struct carya_term {
+  int32_t number;
+  int16_t sign, vector;
+} carya_term;
+
+typedef enum carya_statement_kind {
+  CARYA_COMBINE,   /* the vector `to` becomes the sum of the terms */
+  CARYA_ENTRYWISE, /* it becomes the product of two terms' vectors, entry by entry */
+  CARYA_EXPAND     /* it loses N[term[0].number + k] times column k of the basis, for each k */
+} carya_statement_kind;
+
+typedef struct carya_statement {
+  int16_t kind, to;
+  int32_t terms;
+  carya_term term[CARYA_STATEMENT_TERMS];
+} carya_statement;
+
+/* N[to] = a^H b, for the pass's vectors with those indices. It has the range of a double. */
+typedef struct carya_sum {
+  int32_t to;
+  int16_t a, b;
+} carya_sum;
+
+typedef enum carya_pass_kind {
+  CARYA_UPDATE,  /* the statements in order, and then the sums */
+  CARYA_PRODUCT, /* vector[1] = A vector[0], and then the sums */
+  CARYA_PROJECT  /* N[sum[0].to + k] = (column k of the basis)^H vector[0], for each k */
+} carya_pass_kind;
+
+/* One sweep over vectors of `size` adjacent entries, each from a multiple of 64 bytes, and then the
+ * code. A sum that is not finite sets the gate to CARYA_STOP_NOT_FINITE, and the code does not run.
+ */
+typedef struct carya_pass {
+  carya_pass_kind kind;
+  carya_scalar type;
+  int32_t size;
+  int32_t is_gated; /* then it does nothing unless the gate is 0 */
+  carya_complex* numbers;
+  const carya_csr* a; /* with a plan */
+  carya_block basis;
+  int32_t vectors, statements, sums, instructions;
+  uint32_t reads, writes; /* a bit for each vector whose old entries count, and each that changes */
+  void* vector[CARYA_PASS_VECTORS];
+  carya_statement statement[CARYA_PASS_STATEMENTS];
+  carya_sum sum[CARYA_PASS_SUMS];
+  carya_instruction code[CARYA_PASS_CODE];
+} carya_pass;
+
+/* Each is the first row of a square matrix with that fault, or -1. */
+typedef struct carya_faults {
+  int32_t non_finite_row, zero_row;
+  int32_t non_positive_row;  /* its diagonal entry is absent, or has no positive real part */
+  int32_t non_hermitian_row; /* as in carya_inspection */
+} carya_faults;
+
+/* The backend's plan for ILU(0) of one square matrix, which outlives it, with room for the factors.
+ */
+typedef struct carya_incomplete carya_incomplete;
+
+typedef struct carya_krylov_ops {
+  carya_status (*pass)(carya_queue*, const carya_pass*);
+  /* Copies a packed vector of that type into one of the other precision. */
+  carya_status (*convert)(carya_queue*, carya_scalar, const carya_block* from,
+                          const carya_block* to);
+  /* product(i) = a(i) b(i), for one column. It may be b. */
+  carya_status (*multiply_entries)(carya_queue*, carya_scalar, const carya_block* a,
+                                   const carya_block* b, const carya_block* product);
+  /* A negative tolerance skips the symmetry. */
+  carya_status (*examine)(carya_queue*, const carya_csr* a, double tolerance,
+                          carya_faults* host_result);
+  /* Column 0 gets 1 / a_ii, or where that is 0 or absent, 1 over the row's largest modulus. Column
+   * 1 gets the moduli of those. */
+  carya_status (*invert_diagonal)(carya_queue*, const carya_csr* a, const carya_block* result);
+  carya_status (*create)(carya_queue*, const carya_csr* a, carya_incomplete**);
+  void (*destroy)(carya_queue*, carya_incomplete*);
+  /* Factors the matrix's present values, with its diagonal times 1 + shift. Finds the first row
+   * whose pivot is lost in rounding or, if they must be, is not positive; or -1. */
+  carya_status (*factor)(carya_queue*, carya_incomplete*, double shift, int32_t must_be_positive,
+                         int32_t* host_row);
+  /* to = (L U)^-1 from, for one column, which may be the same. The gate may be null. */
+  carya_status (*apply)(carya_queue*, carya_incomplete*, const carya_block* from,
+                        const carya_block* to, const carya_complex* gate);
+} carya_krylov_ops;
+
+/* ---- Group "replay": queueing the same work again at less cost. ---- */
+
+#define CARYA_GROUP_REPLAY "replay/1"
+
+typedef struct carya_recording carya_recording;
+typedef void (*carya_body)(void* context);
+
+typedef struct carya_replay_ops {
+  /* Calls `body`, whose calls on the queue are kept and not run. One that would wait is refused. */
+  carya_status (*record)(carya_queue*, carya_body, void* context, carya_recording**);
+  /* The same within `record`, for a body that also uses the queue's stream by itself. */
+  carya_status (*embed)(carya_queue*, carya_body, void* context);
+  carya_status (*replay)(carya_queue*, carya_recording*);
+  void (*destroy)(carya_queue*, carya_recording*);
+} carya_replay_ops;
 
 /* ---- The backend itself. ---- */
 

@@ -11,9 +11,9 @@
 
 namespace carya {
 
-/// What a device can hold: scalars, and the positions that `iamax` leaves there.
+/// What a device can hold: scalars, the positions that `iamax` leaves there, and CSR indices.
 template <class T>
-concept Storable = DenseScalar<T> || std::same_as<T, Index>;
+concept Storable = DenseScalar<T> || std::same_as<T, Index> || std::same_as<T, std::int32_t>;
 
 /// A column-major matrix in host memory.
 template <Storable T>

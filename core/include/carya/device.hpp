@@ -59,7 +59,8 @@ class CARYA_API Device {
 
   [[nodiscard]] const DeviceInfo& info() const;
 
-  /// Whether the backend has a group of operations: "dense", "sparse", "fronts" or "streams".
+  /// Whether the backend has a group of operations: "dense", "sparse", "fronts", "krylov",
+  /// "streams" or "replay".
   [[nodiscard]] bool offers(std::string_view group) const;
 
   /// The limit on the host threads that this queue computes with. It never changes a result.

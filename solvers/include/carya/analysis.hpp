@@ -20,7 +20,14 @@ enum class Method : std::uint8_t {
   ldlt,       ///< Hermitian, or complex symmetric.
   lu,         ///< Square.
   qr,         ///< Any shape and rank.
+  // The rest iterate, and need no analysis.
+  cg,        ///< Hermitian and definite.
+  bicgstab,  ///< Square.
+  gmres,     ///< Square; restarted and flexible.
+  minres,    ///< Hermitian.
 };
+
+constexpr bool is_iterative(Method method) { return method >= Method::cg; }
 
 enum class Ordering : std::uint8_t {
   automatic,  ///< AMD, or dissection where that is expected to repay its cost.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <carya/factorization.hpp>
+#include <carya/iterative.hpp>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -15,6 +16,10 @@ struct SolveOptions {
   Method method = Method::automatic;
   Ordering ordering = Ordering::automatic;
   FactorOptions factor{};
+  /// For an iterative method, which starts from 0.
+  Preconditioning preconditioning = Preconditioning::jacobi;
+  IterationOptions iteration{};
+  int restart = usual_restart;
   int threads = 0;                  ///< The most host threads; 0 is OpenMP's default.
   bool estimate_condition = false;  ///< Whether to fill Report::condition.
   /// Called as each phase starts, with "start", "analyze", "factor" or "solve".
@@ -30,10 +35,14 @@ struct Report {
   double flops = 0;
   FactorStatus status;
   Accuracy accuracy;
+  Preconditioning preconditioning = Preconditioning::none;
+  /// From an iterative method, for the right-hand side that took longest.
+  std::optional<Convergence> convergence;
   /// Of the values, whatever the pattern declares.
   Symmetry symmetry = Symmetry::general;
   double condition = 0;  ///< See Factorization::condition.
   /// Wall times. `start` opens the device; `factor` and `solve` include allocation and transfers.
+  /// For an iterative method `analyze` plans the matrix, and `factor` makes the preconditioner.
   struct Milliseconds {
     double start = 0;
     double analyze = 0;
@@ -50,7 +59,7 @@ struct Solution {
 
 /// Solves A x = b for each column of b; see Qr for a matrix that is not square. The automatic
 /// method is QR for such a matrix, Cholesky if that succeeds, LDLT if A is Hermitian or symmetric,
-/// else LU.
+/// else LU. An iterative method throws NotConverged if it does not converge.
 template <Scalar T>
 CARYA_API Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
                                         const SolveOptions& options = {});

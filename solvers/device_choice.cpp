@@ -1,4 +1,6 @@
-#include "direct/device_choice.hpp"
+#include "device_choice.hpp"
+
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
@@ -28,8 +30,7 @@ struct Rates {
 constexpr Rates host_rates{0.9, 0.6, 8e11, 6e11, 0, 0, 500, 120};
 constexpr Rates accelerator_rates{0.7, 0.7, HUGE_VAL, 6e12, 1.5e-3, 1e-8, 2000, 100};
 
-double predicted_seconds(const Job& job, const FoundDevice& device) {
-  const Analysis& analysis = job.analysis;
+double predicted_seconds(const Analysis& analysis, const Job& job, const FoundDevice& device) {
   const DeviceInfo& info = device.info;
   const auto entries = static_cast<double>(analysis.factor_entries());
   const double parts = job.is_complex ? 2 : 1;
@@ -47,22 +48,48 @@ double predicted_seconds(const Job& job, const FoundDevice& device) {
   const double moving_rate = info.is_host ? rate : rate * info.single_flops / (2 * peak);
   const double moves =
       entries * (rates.store + rates.read * static_cast<double>(job.right_hand_sides));
-  return (info.is_host || *device.is_started ? 0 : accelerator_start) + rates.fixed +
-         rates.per_entry * static_cast<double>(analysis.pattern().entries()) +
+  return rates.fixed + rates.per_entry * static_cast<double>(analysis.pattern().entries()) +
          parts * (parts * analysis.flops() / rate + moves / moving_rate);
 }
 
-}  // namespace
+/// An iteration streams the matrix and a dozen vectors. Their number is taken to be a grid's.
+double predicted_seconds(const SparsePattern& pattern, const Job& job, const FoundDevice& device) {
+  const auto rows = static_cast<double>(pattern.rows());
+  const auto entries = static_cast<double>(pattern.entries());
+  const double item = (job.is_single ? 4 : 8) * (job.is_complex ? 2 : 1);
+  const double bytes = entries * (item + 4) + rows * 12 * item;
+  constexpr double room = 4;  // For a preconditioner, or a basis.
+  const bool is_host = device.info.is_host;
+  if (!device.offers(CARYA_GROUP_KRYLOV) ||
+      !(is_host || room * bytes < static_cast<double>(device.info.memory)))
+    return HUGE_VAL;
+  const double iterations = std::sqrt(rows) * static_cast<double>(job.right_hand_sides);
+  if (is_host) return iterations * bytes / (2e10 * std::min(omp_get_max_threads(), 8));
+  return accelerator_rates.fixed + bytes / 1e10 + iterations * (1.5e-5 + bytes / 2e12);
+}
 
-std::string quickest_device(const Job& job) {
+template <class Problem>
+std::string quickest_for(const Problem& problem, const Job& job) {
   std::string best = "auto";
   double least = HUGE_VAL;
   visit_devices([&] { return least > accelerator_start; },
                 [&](const FoundDevice& device) {
-                  const double seconds = predicted_seconds(job, device);
+                  const double seconds =
+                      predicted_seconds(problem, job, device) +
+                      (device.info.is_host || *device.is_started ? 0 : accelerator_start);
                   if (seconds < least) std::tie(best, least) = std::pair(device.info.id, seconds);
                 });
   return best;
+}
+
+}  // namespace
+
+std::string quickest_device(const Analysis& analysis, const Job& job) {
+  return quickest_for(analysis, job);
+}
+
+std::string quickest_device(const SparsePattern& pattern, const Job& job) {
+  return quickest_for(pattern, job);
 }
 
 }  // namespace carya::detail

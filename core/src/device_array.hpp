@@ -9,9 +9,11 @@ namespace carya::detail {
 template <class Item>
 class DeviceArray {
  public:
+  explicit DeviceArray(Memory memory)
+      : memory_(std::move(memory)), data_(static_cast<const Item*>(memory_.get())) {}
+
   DeviceArray(const Device& device, std::span<const Item> host)
-      : memory_(allocate(device, std::ssize(host), 1, sizeof(Item))),
-        data_(static_cast<const Item*>(memory_.get())) {
+      : DeviceArray(allocate(device, std::ssize(host), 1, sizeof(Item))) {
     upload(device, memory_.get(), {std::ssize(host), 1}, sizeof(Item), host.data(),
            std::ssize(host));
   }

@@ -95,7 +95,22 @@ SparseMatrix<double> fit(const Edges& edges, Random& random) {
   return a.matrix();
 }
 
+/// The k-th longest row has n / 2k + 1 entries, in random columns.
+SparseMatrix<double> web(Index n, Random& random) {
+  conformance::Triplets<double> a{n, n};
+  for (Index row = 0; const Index rank : random.permutation(n)) {
+    for (Index k = n / 2 / (rank + 1) + 1; k > 0; --k) a.add(row, random.below(n), random.value());
+    ++row;
+  }
+  return a.matrix();
+}
+
 }  // namespace
+
+SparseMatrix<double> make_matrix(const std::string& name) {
+  return name.find(':') == std::string::npos ? read_matrix_market<double>(name)
+                                             : make_workload(name).a;
+}
 
 Workload make_workload(const std::string& name) {
   using conformance::grid;
@@ -116,6 +131,7 @@ Workload make_workload(const std::string& name) {
     return {assemble(triangulated_grid(n, n, n, random), 3, random), Method::cholesky};
   if (kind == "flow2d") return {convection(grid(n, n), 4), Method::lu};
   if (kind == "flow3d") return {convection(grid(n, n, n), 6), Method::lu};
+  if (kind == "web") return {web(n, random), Method::qr};
   if (kind == "fit2d") return {fit(triangulated_grid(n, n, 1, random), random), Method::qr};
   if (kind == "fit3d") return {fit(grid(n, n, n), random), Method::qr};
   conformance::require(kind == "kkt", "there is no workload '", kind, "'");

@@ -1,27 +1,19 @@
 // Chooses a method by the values, and times the phases.
 #include <atomic>
 #include <carya/solve.hpp>
-#include <chrono>
 
-#include "direct/device_choice.hpp"
+#include "device_choice.hpp"
 #include "instantiate.hpp"
 #include "message.hpp"
 #include "parallel.hpp"
 #include "pattern.hpp"
+#include "phase.hpp"
 #include "registry.hpp"
 
 namespace carya {
 namespace {
 
-/// Announces a phase, runs it, and records how long it took.
-template <class Work>
-auto run_phase(const SolveOptions& options, std::string_view name, double& ms, const Work& work) {
-  if (options.on_phase) options.on_phase(name);
-  const auto start = std::chrono::steady_clock::now();
-  auto result = work();
-  ms += std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
-  return result;
-}
+using detail::run_phase;
 
 template <Scalar T>
 void check_rhs(Index rows, const HostMatrix<T>& b) {
@@ -91,6 +83,11 @@ Method first_choice(const SparseMatrix<T>& a, const Structure& structure) {
   return structure.is_hermitian || structure.is_symmetric ? Method::ldlt : Method::lu;
 }
 
+template <Scalar T>
+detail::Job job_of(Index right_hand_sides) {
+  return {sizeof(Real<T>) == sizeof(float), ComplexScalar<T>, right_hand_sides};
+}
+
 /// Analyses and factors. Without a device, it opens the quickest once the analysis tells the work.
 template <Scalar T>
 Factorization<T> factor(std::optional<Device>& device, Method method, const SparseMatrix<T>& a,
@@ -103,8 +100,7 @@ Factorization<T> factor(std::optional<Device>& device, Method method, const Spar
   });
   if (!device) {
     device = run_phase(options, "start", report.ms.start, [&] {
-      return Device::open(detail::quickest_device(
-          {analysis, sizeof(Real<T>) == sizeof(float), ComplexScalar<T>, right_hand_sides}));
+      return Device::open(detail::quickest_device(analysis, job_of<T>(right_hand_sides)));
     });
   }
   if (options.threads != 0) device->set_threads(options.threads);
@@ -133,6 +129,20 @@ Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
         run_phase(options, "start", report.ms.start, [&] { return Device::open(options.device); });
   const Structure structure =
       run_phase(options, "analyze", report.ms.analyze, [&] { return structure_of(a); });
+  report.symmetry = structure.is_hermitian && ComplexScalar<T>
+                        ? Symmetry::hermitian
+                        : (structure.is_symmetric ? Symmetry::symmetric : Symmetry::general);
+  if (is_iterative(options.method)) {
+    if (!device) {
+      device = run_phase(options, "start", report.ms.start, [&] {
+        return Device::open(detail::quickest_device(a.pattern(), job_of<T>(b.columns)));
+      });
+    }
+    if (options.threads != 0) device->set_threads(options.threads);
+    report.device = device->info().id;
+    HostMatrix<T> x = detail::iterate(*device, a, b, options, report);
+    return {std::move(x), std::move(report)};
+  }
   Factorization<T> factors = [&] {
     {
       const Method method =
@@ -150,9 +160,6 @@ Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
   const Analysis& analysis = factors.analysis();
   report.method = analysis.method();
   report.status = factors.status();
-  report.symmetry = structure.is_hermitian && ComplexScalar<T>
-                        ? Symmetry::hermitian
-                        : (structure.is_symmetric ? Symmetry::symmetric : Symmetry::general);
   report.ordering = analysis.ordering();
   report.factor_entries = analysis.factor_entries();
   report.flops = analysis.flops();

@@ -1,0 +1,195 @@
+#include "krylov/restarts.hpp"
+
+#include <bit>
+#include <carya/blas.hpp>
+#include <cmath>
+
+#include "call.hpp"
+#include "instantiate.hpp"
+#include "pattern.hpp"
+
+namespace carya::detail {
+namespace {
+
+constexpr int longest_restart = 1000;
+
+std::unique_ptr<KrylovMethod> make_method(Method method, Run& run, int restart, Index size) {
+  if (!is_iterative(method))
+    fail(to_string(method), " is no iterative method; use cg, bicgstab, gmres or minres");
+  if (restart < 1 || restart > longest_restart)
+    fail("the restart length is ", restart, "; it must be from 1 to ", longest_restart);
+  if (method == Method::gmres)
+    return make_gmres(run, static_cast<int>(std::clamp<Index>(size, 1, restart)));
+  if (method == Method::cg) return make_cg(run);
+  return method == Method::bicgstab ? make_bicgstab(run) : make_minres(run);
+}
+
+LinearMap matching(const LinearMap& a, const LinearMap* m) {
+  if (a.is_identity() && a.size > 0) fail("A is the preconditioner 'none', which is no matrix");
+  if (m == nullptr) return {a.device, a.size};
+  require_device(a.device, m->device, "the preconditioner");
+  if (m->size != a.size) fail("A has ", a.size, " rows, but the preconditioner has ", m->size);
+  return *m;
+}
+
+/// Judges whether the runs still get anywhere.
+class Headway {
+ public:
+  explicit Headway(double first) : mark_(first) {}
+
+  /// A run that thought it was done has to halve the true residual. One that was cut off, as a
+  /// cycle of GMRES is, only has to lessen it noticeably.
+  bool is_over_after(double residual, Stop stop) {
+    constexpr int patience = 3;
+    constexpr double noticeable = 1e-6;
+    const bool has_gained = residual < mark_ * (stop == Stop::reached ? 0.5 : 1 - noticeable);
+    if (has_gained) mark_ = residual;
+    idle_runs_ = has_gained ? 0 : idle_runs_ + 1;
+    return idle_runs_ == patience;
+  }
+
+ private:
+  double mark_;
+  int idle_runs_ = 0;
+};
+
+}  // namespace
+
+template <Scalar T>
+Restarts<T>::Restarts(Method method, const Operator<T>& a, const std::optional<Operator<T>>& m,
+                      int restart)
+    : name_(method),
+      a_(a.data()),
+      m_(matching(a_, m ? &m->data() : nullptr)),
+      queueing_(std::max(a_.queueing, m_.queueing)),
+      run_(a_, m_, type_of<T>, epsilon<T>),
+      method_(make_method(method, run_, restart, a_.size)),
+      steps_(a_.device, run_, *method_, queueing_ != LinearMap::Queueing::direct) {}
+
+template <Scalar T>
+View<T> Restarts<T>::view(Column column) const {
+  return vector_view(device(), static_cast<T*>(column.data), a_.size);
+}
+
+template <Scalar T>
+double Restarts<T>::true_residual(const View<const T>& b) {
+  run_.multiply(run_.x(), run_.d());
+  run_.end_step();
+  copy(b, view(run_.r()));
+  axpy(-1, view(run_.d()), view(run_.r()));
+  return nrm2(view(run_.r()));
+}
+
+/// Steps after the last cost little if they are gated, and a reading of the device costs several.
+template <Scalar T>
+Index Restarts<T>::steps_ahead(Index iterations, const IterationOptions& options) const {
+  if (device().info().is_host || queueing_ == LinearMap::Queueing::direct) return 1;
+  const Index share =
+      queueing_ == LinearMap::Queueing::gated ? iterations / 2 + Steps::batch : iterations / 4;
+  const Index most = options.on_iteration ? std::min(options.lag, Run::kept_estimates - 1) + 1
+                                          : Run::kept_estimates;
+  const Index ahead = std::min(share, most);
+  return ahead < Steps::batch ? std::bit_floor(std::max(static_cast<unsigned>(ahead), 1U))
+                              : ahead / Steps::batch * Steps::batch;
+}
+
+template <Scalar T>
+auto Restarts<T>::iterate(double scale, const IterationOptions& options, Convergence& result)
+    -> Ending {
+  method_->start();
+  run_.end_step();
+  const Index most =
+      std::min(options.max_iterations - result.iterations, method_->traits.longest_run);
+  Run::State state;
+  bool is_stopped = false;
+  while (state.steps < most && state.stop == Stop::none && !is_stopped) {
+    const Index first = state.steps;
+    steps_.queue(first, std::min(steps_ahead(result.iterations, options), most - first));
+    run_.read(state);
+    for (Index step = first; step < state.steps; ++step) {
+      result.history.push_back(scale * state.estimate(step));
+      ++result.iterations;
+      is_stopped = is_stopped || (options.on_iteration &&
+                                  !options.on_iteration(result.iterations, result.history.back()));
+    }
+  }
+  run_.set_gated(false);
+  method_->finish(state.steps);
+  run_.add_correction();
+  return {state.stop, is_stopped};
+}
+
+template <Scalar T>
+Convergence Restarts<T>::solve(const View<const T>& b, const View<T>& x,
+                               const IterationOptions& options) {
+  const double tolerance = tolerance_of<T>(options);
+  if (!(tolerance >= 0) || options.max_iterations < 0 || options.lag < 0) {
+    fail("the tolerance is ", tolerance, ", the iteration limit ", options.max_iterations,
+         " and the lag ", options.lag, "; each must be at least 0");
+  }
+  require_vectors(device(), a_.size, b, "b", x, "x");
+  require_apart(x, "x", b, "b");
+  a_.require_ready();
+  m_.require_ready();
+  if (a_.size == 0) return {.history = {0}};
+  if (!a_.is_fixed || !m_.is_fixed) steps_.forget();
+  run_.abandon();  // The caller's function may have thrown.
+  run_.set_gated(false);
+
+  const double b_norm = nrm2(b);
+  double norm = b_norm;
+  if (options.has_guess && b_norm != 0) {
+    copy(x, view(run_.x()));
+    norm = true_residual(b);
+  } else {
+    run_.set(run_.x(), {});
+    run_.end_step();
+    copy(view(run_.x()), x);
+    copy(b, view(run_.r()));
+  }
+  Convergence result{.residual = b_norm == 0 ? 0 : norm / b_norm};
+  result.history.push_back(result.residual);
+  Headway headway(result.residual);
+  std::optional<Termination> verdict;
+  if (!std::isfinite(norm) || !std::isfinite(b_norm)) verdict = Termination::not_finite;
+  if (!verdict && options.max_iterations == 0) verdict = Termination::iteration_limit;
+  bool has_missed = false;
+  while (!verdict && result.residual > tolerance) {
+    // An estimate far below rounding says nothing. After a near miss, a run aims lower than it
+    // must.
+    const double wanted = tolerance * b_norm / norm;
+    run_.begin(norm, std::clamp(wanted, epsilon<T> / 16, has_missed ? 0.25 : 1.0));
+    const Index before = result.iterations;
+    const auto [stop, is_stopped] = iterate(norm / b_norm, options, result);
+    norm = true_residual(b);
+    const double residual = result.history.back() = norm / b_norm;
+    has_missed = stop == Stop::reached;
+    const bool is_stuck = headway.is_over_after(residual, stop);
+    if (stop == Stop::not_finite || !std::isfinite(residual)) {
+      verdict = Termination::not_finite;
+    } else if (is_stopped) {
+      verdict = Termination::stopped;
+    } else if (stop == Stop::breakdown &&
+               (is_stuck || result.iterations == before || !method_->traits.outlives_breakdown)) {
+      verdict = Termination::breakdown;
+    } else if (result.iterations == options.max_iterations) {
+      verdict = Termination::iteration_limit;
+    } else if (is_stuck) {
+      verdict = Termination::stagnation;
+    }
+    if (residual < result.residual || verdict == Termination::stopped ||
+        verdict == Termination::iteration_limit) {
+      copy(view(run_.x()), x);
+      result.residual = residual;
+    }
+  }
+  device().synchronize();
+  result.termination = result.residual <= tolerance ? Termination::converged
+                                                    : verdict.value_or(Termination::stagnation);
+  return result;
+}
+
+#define CARYA_INSTANTIATE(T) template class Restarts<T>;
+CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
+
+}  // namespace carya::detail

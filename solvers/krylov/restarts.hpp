@@ -1,0 +1,47 @@
+// The loop around a method's runs, which alone knows the true residual, and so decides the outcome.
+#pragma once
+
+#include <carya/iterative.hpp>
+
+#include "krylov/steps.hpp"
+
+namespace carya::detail {
+
+template <Scalar T>
+class Restarts {
+ public:
+  Restarts(Method method, const Operator<T>& a, const std::optional<Operator<T>>& m, int restart);
+
+  [[nodiscard]] Method method() const { return name_; }
+  [[nodiscard]] const Device& device() const { return a_.device; }
+
+  Convergence solve(const View<const T>& b, const View<T>& x, const IterationOptions& options);
+
+ private:
+  /// Why a run ended: by its gate, or else by the caller or a limit.
+  struct Ending {
+    Stop stop;
+    bool is_stopped;
+  };
+
+  [[nodiscard]] View<T> view(Column column) const;
+  /// Makes r the residual of the run's x, and returns its norm.
+  double true_residual(const View<const T>& b);
+  /// `scale` turns the run's residuals into relative ones.
+  Ending iterate(double scale, const IterationOptions& options, Convergence& result);
+  [[nodiscard]] Index steps_ahead(Index iterations, const IterationOptions& options) const;
+
+  Method name_;
+  LinearMap a_, m_;
+  LinearMap::Queueing queueing_;
+  Run run_;
+  std::unique_ptr<KrylovMethod> method_;
+  Steps steps_;
+};
+
+template <Scalar T>
+double tolerance_of(const IterationOptions& options) {
+  return options.tolerance.value_or(std::same_as<Real<T>, float> ? 1e-5 : 1e-10);
+}
+
+}  // namespace carya::detail
