@@ -1,25 +1,45 @@
 // ILU(0), row by row, in the matrix's own pattern and with a pivot for every row.
+//
+// Every backend orders a triangle alike. A row's level is the longest chain of rows that it waits
+// for. The rows are cut into chunks as they come, so that a chunk waits only for earlier ones, and
+// each chunk takes its rows by level. Then a chunk has independent rows to work on, and the next
+// can follow a few levels behind it.
 #pragma once
 
 #include <cfloat>
+#include <span>
 
 #include "common/rows.hpp"
 #include "common/sparse_ops.hpp"
 
 namespace carya::backend {
 
-/// A = L U apart from fill, where L has a unit diagonal. A crew of lanes does one row, and offers:
-///   lane(), lanes, sync(), sum(value)
-///   wait(k)      returns once row k is final;
-///   enter(row)   comes before find(j), which gives that row's entry in column j, or -1.
-template <class T>
-struct IncompleteLu {
+/// The levels of some rows.
+struct LevelSpan {
+  int least, most;
+
+  [[nodiscard]] Index size() const { return most - least + 1; }
+
+  static LevelSpan of(std::span<const LevelSpan> parts) {
+    LevelSpan all = parts.front();
+    for (const LevelSpan& part : parts)
+      all = {lesser(all.least, part.least), greater(all.most, part.most)};
+    return all;
+  }
+
+  /// The levels that chunks of `size` parts go through, in all.
+  static Index total(std::span<const LevelSpan> parts, Index size) {
+    Index sum = 0;
+    for (Index first = 0; first < std::ssize(parts); first += size)
+      sum += of(parts.subspan(first, lesser(size, std::ssize(parts) - first))).size();
+    return sum;
+  }
+};
+
+/// A square matrix's entries off its diagonal.
+struct Triangles {
   carya_csr a;
   int* upper_start;  ///< Each row's first entry right of the diagonal.
-  T* values;         ///< Of L and U, in the places of A's.
-  T* inverse;        ///< 1 / U(i, i), or 0 if the pivot is of no use.
-  double shift = 0;
-  bool must_be_positive = false;
 
   [[nodiscard]] CARYA_SHARED Entries lower(int i) const {
     const Entries row{a.row_start[i], upper_start[i]};
@@ -33,6 +53,18 @@ struct IncompleteLu {
   [[nodiscard]] CARYA_SHARED Entries part(int i, bool is_upper) const {
     return is_upper ? upper(i) : lower(i);
   }
+};
+
+/// A = L U apart from fill, where L has a unit diagonal. A crew of lanes does one row, and offers:
+///   lane(), lanes, sync(), sum(value)
+///   wait(k)      returns once row k is final;
+///   enter(row)   comes before find(j), which gives that row's entry in column j, or -1.
+template <class T>
+struct IncompleteLu : Triangles {
+  T* values;   ///< Of L and U, in the places of A's.
+  T* inverse;  ///< 1 / U(i, i), or 0 if the pivot is of no use.
+  double shift = 0;
+  bool must_be_positive = false;
 
   template <class Crew>
   CARYA_KERNEL void factor_row(int i, Crew& crew) const {

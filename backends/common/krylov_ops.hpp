@@ -14,8 +14,7 @@ struct carya_incomplete {  // NOLINT(readability-identifier-naming): the C inter
   virtual ~carya_incomplete() = default;
 
   virtual int factor(carya_queue& queue, double shift, bool must_be_positive) = 0;
-  virtual void apply(carya_queue& queue, const carya_block& from, const carya_block& to,
-                     const carya_complex* gate) = 0;
+  virtual void apply(carya_queue& queue, const void* from, void* to, const carya_complex* gate) = 0;
 };
 
 namespace carya::backend {
@@ -155,10 +154,10 @@ class KrylovOps {
     *row = factors->factor(*queue, shift, must_be_positive != 0);
   }
 
-  static void apply(carya_queue* queue, carya_incomplete* factors, const carya_block* from,
-                    const carya_block* to, const carya_complex* gate) {
+  static void apply(carya_queue* queue, carya_incomplete* factors, const void* from, void* to,
+                    const carya_complex* gate) {
     [[maybe_unused]] const Scope scope(queue);
-    factors->apply(*queue, *from, *to, gate);
+    factors->apply(*queue, from, to, gate);
   }
 
  public:

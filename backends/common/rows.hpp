@@ -41,16 +41,13 @@ CARYA_SHARED T value_at(const carya_csr& a, int i, int j) {
 /// matrix. No piece is shorter than that, so its first entry gives it a place of its own.
 template <int Limit>
 struct LongRows {
-  static constexpr int limit = Limit;
-  static constexpr int piece_entries = 4 * Limit;
-
   CARYA_SHARED static int pieces(Entries row) {
-    return row.size() > Limit ? (row.size() - Limit) / piece_entries + 1 : 0;
+    return row.size() > Limit ? row.size() / Limit : 0;
   }
 
   CARYA_SHARED static Entries piece(Entries row, int p) {
-    const int first = row.first + p * piece_entries;
-    return {first, p + 1 == pieces(row) ? row.end : first + piece_entries};
+    const int first = row.first + p * Limit;
+    return {first, p + 1 == pieces(row) ? row.end : first + Limit};
   }
 
   CARYA_SHARED static int place(Entries piece) { return piece.first / Limit; }

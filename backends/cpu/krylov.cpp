@@ -2,7 +2,6 @@
 #include <optional>
 
 #include "common/krylov_ops.hpp"
-#include "cpu/operands.hpp"
 #include "cpu/passes.hpp"
 #include "cpu/sparse.hpp"
 #include "cpu/sweep.hpp"
@@ -58,20 +57,21 @@ template <class T>
 class Incomplete : public carya_incomplete {
  public:
   Incomplete(carya_queue& queue, const carya_csr& a)
-      : upper_start_(a.rows), lu_{a, upper_start_.data(), nullptr, nullptr} {
-    Executor(&queue).for_each(a.rows, 1, FindUpperStart{a, lu_.upper_start});
+      : upper_start_(a.rows), pattern_{a, upper_start_.data()} {
+    Executor(&queue).for_each(a.rows, 1, FindUpperStart{a, pattern_.upper_start});
     std::array<std::optional<Levels>, 2> levels;
     Team(queue, a.entries >= shared_pass_entries).try_each(2, [&](Index side) {
-      levels.at(side).emplace(a, side == 1);
+      levels.at(side).emplace(pattern_, side == 1);
     });
     for (const int side : {0, 1})
-      sweeps_.push_back(std::make_unique<Sweep<T>>(queue, lu_, levels.at(side).value(), side == 1));
+      sweeps_.push_back(
+          std::make_unique<Sweep<T>>(queue, pattern_, levels.at(side).value(), side == 1));
   }
 
   int factor(carya_queue& queue, double shift, bool must_be_positive) override {
-    const Buffer<T> room(Index{lu_.a.entries} + lu_.a.rows);
-    const IncompleteLu<T> lu{lu_.a, lu_.upper_start, room.data(), room.data() + lu_.a.entries,
-                             shift, must_be_positive};
+    const Buffer<T> room(Index{pattern_.a.entries} + pattern_.a.rows);
+    const IncompleteLu<T> lu{pattern_, room.data(), room.data() + pattern_.a.entries, shift,
+                             must_be_positive};
     const Team team = sweeps_[0]->team(queue);
     std::vector<RowWorker> workers(team.size(), RowWorker(lu.a.column));
     sweeps_[0]->in_order(team, [&](int rank, const auto& /*chunk*/, const auto& stage) {
@@ -81,22 +81,15 @@ class Incomplete : public carya_incomplete {
     return first_rows<Executor>(&queue, lu.a.rows, FindFailedPivot<T>{lu.inverse, lu.a.rows})[0];
   }
 
-  void apply(carya_queue& queue, const carya_block& from, const carya_block& to,
-             const carya_complex* gate) override {
+  void apply(carya_queue& queue, const void* from, void* to, const carya_complex* gate) override {
     if (is_shut(gate)) return;
-    const Block<const T> b(from);
-    const Block<T> x(to);
-    const bool is_packed = b.row_stride == 1 && x.row_stride == 1;
-    T* const result = is_packed ? x.data : queue.scratch<T>(to.rows);
-    if (!is_packed) stage(b.data, b.row_stride, to.rows, to.rows, result);
-    sweeps_[0]->solve(queue, is_packed ? b.data : result, result);
-    sweeps_[1]->solve(queue, result, result);
-    for (Index i = 0; i < to.rows && !is_packed; ++i) x(i) = result[i];
+    sweeps_[0]->solve(queue, static_cast<const T*>(from), static_cast<T*>(to));
+    sweeps_[1]->solve(queue, static_cast<const T*>(to), static_cast<T*>(to));
   }
 
  private:
   Buffer<int> upper_start_;
-  IncompleteLu<T> lu_;  ///< Without values, which the sweeps keep in their own order.
+  Triangles pattern_;
   std::vector<std::unique_ptr<Sweep<T>>> sweeps_;
 };
 

@@ -1,4 +1,4 @@
-// One triangle of ILU(0) on the CPU, in the order of common/levels.hpp. Threads take the chunks in
+// One triangle of ILU(0) on the CPU, in the order of cpu/levels.hpp. Threads take the chunks in
 // turn, and each follows the one before it level by level. A row's sum has one order, so threads
 // change no bit.
 #pragma once
@@ -8,9 +8,8 @@
 #include <thread>
 #include <utility>
 
-#include "common/incomplete.hpp"
-#include "common/levels.hpp"
 #include "cpu/kernels.hpp"
+#include "cpu/levels.hpp"
 #include "cpu/team.hpp"
 
 namespace carya::backend::cpu {
@@ -35,12 +34,12 @@ class Sweep {
     alignas(64) std::atomic<int> progress = 0;
   };
 
-  Sweep(const carya_queue& queue, const IncompleteLu<T>& lu, const Levels& levels, bool is_upper)
+  Sweep(const carya_queue& queue, const Triangles& lu, const Levels& levels, bool is_upper)
       : is_upper_(is_upper),
         chunk_rows_(wide_enough(levels)),
         rows_(levels.rows()),
         chunks_(ceil_div<Index>(levels.rows(), chunk_rows_)),
-        is_shared_(2 * levels.total_span(chunk_rows_) >= 3 * Index{levels.count()}) {
+        is_shared_(2 * levels.total_span(chunk_rows_) >= 3 * levels.count()) {
     for_chunks(queue, [&](Chunk& chunk, Index c) { lay_out(chunk, c, lu, levels); });
     Index size = 0;
     for (Chunk& chunk : chunks_) size += std::exchange(chunk.values_at, size);
@@ -119,7 +118,7 @@ class Sweep {
     });
   }
 
-  void lay_out(Chunk& chunk, Index c, const IncompleteLu<T>& lu, const Levels& levels) {
+  void lay_out(Chunk& chunk, Index c, const Triangles& lu, const Levels& levels) {
     constexpr int stage_entries = 1000;  // Enough to hide a word from another core.
     const detail::Array<int> order = levels.order(c, chunk_rows_);
     chunk.rows = {rows_.data() + c * chunk_rows_, order.size()};
@@ -131,7 +130,7 @@ class Sweep {
       const int i = order[k];
       chunk.rows[k] = {
           i, share_pattern(chunk.patterns, recent, i, lu.part(i, is_upper_), lu.a.column)};
-      chunk.values_at += levels.length(i) + (is_upper_ ? 1 : 0);
+      chunk.values_at += lu.part(i, is_upper_).size() + (is_upper_ ? 1 : 0);
       const int next = k + 1 < std::ssize(order) ? levels.level(order[k + 1]) : INT_MAX;
       if (next == INT_MAX || chunk.values_at - first_value + 2 * (k - first) >= stage_entries) {
         chunk.stages.push_back(

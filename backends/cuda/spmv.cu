@@ -26,7 +26,10 @@ void multiply(carya_queue& queue, const carya_spmv& request) {
     const auto vectors = static_cast<int>(lesser<Index>(Vectors, request.y.columns - first));
     const Spmv<T, Vectors> product(*request.a, x, vectors, request.is_conjugated != 0);
     sum_pieces(queue, product);
-    launch(queue, {lesser(product.blocks(), (getenv("SB") ? atoi(getenv("SB")) : 32U) * queue.processors /* KNOB */), spmv_threads, 0, true},
+    launch(queue,
+           {lesser(product.blocks(),
+                   (getenv("SB") ? atoi(getenv("SB")) : 4U) * queue.processors /* KNOB */),
+            spmv_threads, 0, true},
            spmv_kernel<T, Vectors>, product, y, vectors);
     x.data += Vectors * x.column_stride;
     y.y.data += Vectors * y.y.column_stride;

@@ -43,7 +43,8 @@ class Spmv {
     }
     // A group is about one chunk, unless that leaves its rows too few lanes for their sums.
     while (lane_bits_ < 5 &&
-           (Index{a.entries} * warp_size >> lane_bits_) > Index{a.rows} * chunk * (getenv("CH") ? atoi(getenv("CH")) : 8) / 4)  // KNOB
+           (Index{a.entries} * warp_size >> lane_bits_) >
+               Index{a.rows} * chunk * (getenv("CH") ? atoi(getenv("CH")) : 8) / 4)  // KNOB
 
       ++lane_bits_;
     groups_ = static_cast<int>(ceil_div<Index>(a.rows, warp_size >> lane_bits_));
@@ -77,7 +78,8 @@ class Spmv {
     const int step = static_cast<int>(gridDim.x) * spmv_warps;
     int group = static_cast<int>(blockIdx.x) * spmv_warps + warp_index();
     Entries next = own_row(group);  // No kernel that may still be running writes the pattern.
-    follow_previous_kernel();
+    // The pieces' kernel has waited for x, and only a long row need wait for it.
+    pieces_ == nullptr || waits_ ? follow_previous_kernel() : void();
     if (is_shut(gate)) return false;
     for (; group < groups_; group += step) {
       const Entries row = next;
@@ -149,9 +151,10 @@ class Spmv {
   }
 
   __device__ Row long_row_sum(Entries row) const {
-    return lane_sum(batched_sum<1>(lane_index(), Long::pieces(row), warp_size, [&](int p) {
-      return piece_sums_[Long::place(Long::piece(row, p))];
-    }));
+    follow_previous_kernel();
+    return lane_sum(batched_sum<Vectors == 1 ? 4 : 1>(
+        lane_index(), Long::pieces(row), warp_size,
+        [&](int p) { return piece_sums_[Long::place(Long::piece(row, p))]; }));
   }
 
   /// Each row's sums, in its first lane.
@@ -181,6 +184,7 @@ class Spmv {
   bool is_conjugated_;
   int lane_bits_ = 0;  ///< A row has 2 to this power of lanes.
   int groups_;
+  bool waits_ = getenv("WAIT") != nullptr;  // KNOB
   const Entries* pieces_ = nullptr;
   int piece_count_ = 0;
   Row* piece_sums_ = nullptr;

@@ -1,37 +1,51 @@
-// How a GPU goes through one triangle of ILU(0): one block for each chunk of common/levels.hpp.
+// How a GPU goes through one triangle of ILU(0): one block for each chunk of common/incomplete.hpp.
 #pragma once
 
-#include <array>
-#include <vector>
-
-#include "array.hpp"
-#include "common/scalar.hpp"
+#include "common/incomplete.hpp"
+#include "cuda/arena.hpp"
+#include "cuda/queue.hpp"
 
 namespace carya::backend::cuda {
 
 /// A step is up to this many slots, whose rows are of one level. Each slot is one lane's work.
 constexpr int step_slots = 64;
-/// The most entries in a slot.
-constexpr int slot_entries = 4;
+constexpr int slot_entries = 3;
+/// A row's slots are adjacent, and of one warp. Entries beyond those stay in the matrix.
+constexpr int most_row_slots = 32;
 
-// A row has a slot that holds its number, and then as many followers as it needs, within one warp.
-constexpr int follower_slot = -2;
-constexpr int idle_slot = -1;
-
-/// The slots of a row with that many entries. Those beyond a warp's stay in the matrix.
 CARYA_SHARED inline int slots_for(int entries) {
-  return lesser(greater(ceil_div(entries, slot_entries), 1), 32);
+  return lesser(greater(ceil_div(entries, slot_entries), 1), most_row_slots);
 }
 
-struct SweepPlan {
-  /// The lower triangle's and the upper's, for a pattern on the host.
-  static std::array<SweepPlan, 2> for_both(const carya_csr& a, int processors);
-
+/// A triangle's rows, counted from where its solve starts.
+struct SweepOrder {
+  Triangles pattern;
+  bool is_upper;
   int chunk_rows = 0;
-  int depth = 0;                  ///< The entries in a slot.
-  std::vector<int> chunk_start;   ///< Into step_start.
-  detail::Array<int> step_start;  ///< Into slot_row.
-  detail::Array<int> slot_row;
+  int* order = nullptr;        ///< The rows by chunk, and then by level.
+  int* slot_of = nullptr;      ///< Each row's first.
+  int* chunk_start = nullptr;  ///< Into step_start.
+  int* step_start = nullptr;   ///< Slots.
+
+  /// From a row to its position in the count, and back.
+  [[nodiscard]] CARYA_SHARED int turned(int i) const {
+    return is_upper ? pattern.a.rows - 1 - i : i;
+  }
+  [[nodiscard]] CARYA_SHARED Entries entries(int row) const { return pattern.part(row, is_upper); }
+  [[nodiscard]] CARYA_SHARED int chunks() const { return (pattern.a.rows - 1) / chunk_rows + 1; }
+};
+
+class SweepPlan {
+ public:
+  SweepPlan(carya_queue& queue, const Triangles& pattern, bool is_upper);
+
+  [[nodiscard]] const SweepOrder& order() const { return order_; }
+  [[nodiscard]] int slots() const { return slots_; }
+
+ private:
+  SweepOrder order_;
+  int slots_ = 0;
+  Arena arena_;
 };
 
 }  // namespace carya::backend::cuda

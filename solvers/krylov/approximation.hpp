@@ -30,8 +30,8 @@ class Approximation {
 
   void refresh();
   void require_ready() const;
-  void apply(const View<const T>& r, const View<T>& z) const;
-  /// The same without checks, if it has factors.
+  void apply(const View<const T>& r, const View<T>& z);
+  /// The same without checks, for factors and packed vectors.
   void substitute(const View<const T>& r, const View<T>& z, const carya_complex* gate) const;
 
  private:
@@ -42,6 +42,7 @@ class Approximation {
   Preconditioning kind_;
   CsrMatrix<T> a_;
   Matrix<T> diagonals_;
+  Vector<T> packed_{a_.device(), 0};
   carya_incomplete* factors_ = nullptr;
   double shift_ = 0;
   bool is_ready_ = false;

@@ -107,11 +107,18 @@ void Approximation<T>::require_ready() const {
 }
 
 template <Scalar T>
-void Approximation<T>::apply(const View<const T>& r, const View<T>& z) const {
+void Approximation<T>::apply(const View<const T>& r, const View<T>& z) {
   require_ready();
   require_vectors(a_.device(), a_.rows(), r, "r", z, "z");
   if (r.layout().row_stride != z.layout().row_stride && r.rows() > 1) require_apart(z, "z", r, "r");
-  if (has_factors()) return substitute(r, z, nullptr);
+  if (has_factors() && r.layout().row_stride == 1 && z.layout().row_stride == 1)
+    return substitute(r, z, nullptr);
+  if (has_factors()) {
+    if (packed_.size() == 0) packed_ = Vector<T>(a_.device(), a_.rows());
+    copy(r, packed_);
+    substitute(packed_, packed_, nullptr);
+    return copy(packed_, z);
+  }
   if (diagonals().size() == 0) return copy(r, z);
   const std::array blocks{block_of(diagonals()), block_of(r), block_of(z)};
   queue().call(queue().krylov().multiply_entries, scalar_code<T>, blocks.data(), &blocks[1],
@@ -121,9 +128,7 @@ void Approximation<T>::apply(const View<const T>& r, const View<T>& z) const {
 template <Scalar T>
 void Approximation<T>::substitute(const View<const T>& r, const View<T>& z,
                                   const carya_complex* gate) const {
-  const carya_block from = block_of(r);
-  const carya_block to = block_of(z);
-  queue().call(queue().krylov().apply, factors_, &from, &to, gate);
+  queue().call(queue().krylov().apply, factors_, r.data(), z.data(), gate);
 }
 
 }  // namespace detail

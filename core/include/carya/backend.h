@@ -425,9 +425,9 @@ typedef struct carya_krylov_ops {
    * whose pivot is lost in rounding or, if they must be, is not positive; or -1. */
   carya_status (*factor)(carya_queue*, carya_incomplete*, double shift, int32_t must_be_positive,
                          int32_t* host_row);
-  /* to = (L U)^-1 from, for one column, which may be the same. The gate may be null. */
-  carya_status (*apply)(carya_queue*, carya_incomplete*, const carya_block* from,
-                        const carya_block* to, const carya_complex* gate);
+  /* to = (L U)^-1 from, for packed vectors, which may be the same. The gate may be null. */
+  carya_status (*apply)(carya_queue*, carya_incomplete*, const void* from, void* to,
+                        const carya_complex* gate);
 } carya_krylov_ops;
 
 /* ---- Group "replay": queueing the same work again at less cost. ---- */
