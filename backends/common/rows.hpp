@@ -7,6 +7,9 @@ namespace carya::backend {
 
 /// Entries [first, end) of a matrix.
 struct Entries {
+  /// Up to this many are searched one by one.
+  static constexpr int few = 8;
+
   int first, end;
 
   [[nodiscard]] CARYA_SHARED int size() const { return end - first; }
@@ -15,8 +18,12 @@ struct Entries {
   [[nodiscard]] CARYA_SHARED int from_column(const std::int32_t* column, int j) const {
     int at = first;
     int left = size();
+    if (left <= few) {
+      while (at < end && column[at] < j) ++at;
+      return at;
+    }
     for (; left > 1; left -= left / 2) at += column[at + left / 2 - 1] < j ? left / 2 : 0;
-    return at + (left == 1 && column[at] < j ? 1 : 0);
+    return at + (column[at] < j ? 1 : 0);
   }
 
   /// The one in column j, or -1.

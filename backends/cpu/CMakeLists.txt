@@ -7,8 +7,8 @@ if(NOT "OPENMP" IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} lacks OpenMP. See docs/building.md.")
 endif()
 
-carya_add_backend(cpu csr_plan.cpp dense.cpp kernels.cpp krylov.cpp memory.cpp pivoted.cpp plan.cpp plugin.cpp
-  schedule.cpp spmv.cpp spmv_once.cpp team.cpp)
+carya_add_backend(cpu csr_plan.cpp dense.cpp kernels.cpp krylov.cpp lines.cpp memory.cpp pipeline.cpp
+  pivoted.cpp plan.cpp plugin.cpp schedule.cpp spmv.cpp spmv_once.cpp team.cpp)
 target_link_libraries(carya_cpu PRIVATE Kokkos::kokkoskernels Kokkos::kokkos OpenMP::OpenMP_CXX hwy::hwy)
 target_compile_options(carya_cpu PRIVATE -fno-math-errno)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

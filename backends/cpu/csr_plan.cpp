@@ -133,7 +133,10 @@ void CsrPlan<T>::multiply_tile(int top, const T* x, Index k, T* y) const {
                         x + top, y))
     return;
   const int end = row_of_tile(top / spmv_tile_rows + 1);
-  simd.by_rows(a_, twins_.data(), top, end, x, y);
+  constexpr Index cached_bytes = 512 << 10;
+  const bool asks_ahead = a_.columns * Index{sizeof(T)} > cached_bytes &&
+                          a_.entries - a_.row_start[end] > gather_distance;
+  simd.by_rows[asks_ahead ? 1 : 0](a_, twins_.data(), top, end, x, y);
   for (int i = top; i < end && !pieces_.empty(); ++i) {
     const Entries row = row_of(a_, i);
     if (Long::pieces(row) > 0) y[i - top] = T{};

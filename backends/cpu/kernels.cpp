@@ -33,20 +33,21 @@ namespace {
 
 template <class T>
 constexpr Kernels<T> kernels_for() {
-  return {
-      multiply_rectangle<T, false>,
-      multiply_rectangle<T, true>,
-      subtract_outer<T>,
-      Multiplier<T>::multiply,
-      Tiles<T>::strip_rows,
-      Tiles<T>::eliminate,
-      Tiles<T>::update,
-      SparseKernels<T>::by_diagonals,
-      SparseKernels<T>::by_rows,
-      SparseKernels<T>::row_sum,
-      {SparseKernels<T>::template substitute<false>, SparseKernels<T>::template substitute<true>},
-      Packed<T>::combine,
-      Packed<T>::multiply_entries};
+  return {multiply_rectangle<T, false>,
+          multiply_rectangle<T, true>,
+          subtract_outer<T>,
+          Multiplier<T>::multiply,
+          Tiles<T>::strip_rows,
+          Tiles<T>::eliminate,
+          Tiles<T>::update,
+          SparseKernels<T>::by_diagonals,
+          {SparseKernels<T>::template by_rows<false>, SparseKernels<T>::template by_rows<true>},
+          SparseKernels<T>::template row_sum<false>,
+          SparseKernels<T>::substitute_rows,
+          {SparseKernels<T>::template substitute_lines<false>,
+           SparseKernels<T>::template substitute_lines<true>},
+          Packed<T>::combine,
+          Packed<T>::multiply_entries};
 }
 
 template <class... S>

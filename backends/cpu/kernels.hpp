@@ -81,6 +81,8 @@ struct PivotBlock {
 constexpr int spmv_tile_rows = 192;
 constexpr int most_twins = 4;
 constexpr int diagonal_rows = 32;
+/// How many entries ahead SpMV asks for an x that is too large for the cache.
+constexpr int gather_distance = 48;
 
 /// A whole tile by diagonals: for each `diagonal_rows` rows, that many values of each diagonal.
 template <class T>
@@ -90,16 +92,22 @@ struct DiagonalTile {
   int count;
 };
 
-struct SweepRow {
-  int number, pattern;
-};
+/// A run of a triangle's rows, counted from where its solve starts. Its values are, each from the
+/// top row down: the diagonal next to the main one and the others, negated, and in U the inverse
+/// pivots.
+struct Line {
+  static constexpr int most_rows = 256;
+  static constexpr int most_diagonals = 12;
 
-/// Rows of a triangular solve, as cpu/sweep.hpp keeps them.
-template <class T>
-struct SweepRows {
-  std::span<const SweepRow> list;
-  const int* patterns;
-  const T* values;
+  int first, rows;
+  bool is_chained;  ///< Whether its first row needs the one before.
+  int count;
+  int distance[most_diagonals];  ///< Of the other diagonals, ascending, and at least `rows`.
+
+  [[nodiscard]] int values(bool is_upper) const { return rows * (count + (is_upper ? 2 : 1)); }
+  [[nodiscard]] int top(bool is_upper, int order) const {
+    return is_upper ? order - first - rows : first;
+  }
 };
 
 template <class T>
@@ -120,10 +128,12 @@ struct Kernels {
 
   /// As simd/sparse.hpp describes them.
   bool (*by_diagonals)(const DiagonalTile<T>&, const T* x, T* y);
-  void (*by_rows)(const carya_csr&, const std::uint8_t* twins, int first, int end, const T* x,
-                  T* y);
+  void (*by_rows[2])(const carya_csr&, const std::uint8_t* twins, int first, int end, const T* x,
+                     T* y);
   T (*row_sum)(const T* values, const int* column, int size, const T* x);
-  void (*substitute[2])(const SweepRows<T>&, const T* b, T* x);
+  void (*substitute_rows)(std::span<const int> rows, const int* columns, const T* values,
+                          const T* b, T* x);
+  void (*substitute_lines[2])(std::span<const Line>, int order, const T* values, const T* b, T* x);
 
   /// As simd/packed.hpp describes them.
   void (*combine)(Index n, int terms, const T* factor, const T* const* x, T* y);

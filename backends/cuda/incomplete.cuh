@@ -40,9 +40,12 @@ __global__ void __launch_bounds__(factor_row_threads)
   const int chunk = take_ticket(counters[chunks]) % chunks;
   const int first = chunk * sweep.chunk_rows;
   RowWarp crew{lu.a.column, counters + chunks + 1};
-  while (true) {
-    const int taken = shuffle(lane_index() == 0 ? atomicAdd(counters + chunk, 1) : 0, 0);
-    if (taken >= lesser(sweep.chunk_rows, lu.a.rows - first)) return;
+  const int count = lesser(sweep.chunk_rows, lu.a.rows - first);
+  const int batch = sweep.is_spread ? 2 : 1;  // All warps share one counter there.
+  for (int taken = 0;; ++taken) {
+    if (taken % batch == 0)
+      taken = shuffle(lane_index() == 0 ? atomicAdd(counters + chunk, batch) : 0, 0);
+    if (taken >= count) return;
     const int row = sweep.order[first + taken];
     lu.factor_row(row, crew);
     __syncwarp();
@@ -77,6 +80,7 @@ struct PackRow {
   /// The row's own step must not overwrite it.
   __device__ int source(int row, int column) const {
     const bool is_in_ring =
+        !sweep.is_spread &&
         sweep.turned(column) / sweep.chunk_rows == sweep.turned(row) / sweep.chunk_rows &&
         sweep.slot_of[row] - sweep.slot_of[column] <= ring_slots<T> - step_slots;
     return is_in_ring ? ~(sweep.slot_of[column] & (ring_slots<T> - 1)) : column;
@@ -96,8 +100,7 @@ class Incomplete : public carya_incomplete {
       arena_.add(between_, a.rows);
       arena_.add(counters_, counter_count());
       for (const int side : {0, 1}) {
-        sweeps_[side] = {plans_[side].order(), lu_.values, nullptr, nullptr,
-                         getenv("FEW") ? atoi(getenv("FEW")) : 8};  // KNOB
+        sweeps_[side] = {plans_[side].order(), lu_.values, nullptr, nullptr};
         arena_.add(sweeps_[side].slots, plans_[side].slots());
         arena_.add(sweeps_[side].tickets, 1);
       }
@@ -116,10 +119,8 @@ class Incomplete : public carya_incomplete {
     queue.fill(counters_, 0, counter_count() * Index{sizeof(int)});
     const SweepOrder& forward = plans_[0].order();
     constexpr int rows_for_block = 4 * factor_row_threads / warp_size;
-    const Index for_chunk = lesser<Index>(
-        ceil_div<Index>(forward.chunk_rows, rows_for_block),
-        greater((getenv("FB") ? atoi(getenv("FB")) : 8) * queue.processors / forward.chunks(),
-                1));  // KNOB
+    const Index for_chunk = lesser<Index>(ceil_div<Index>(forward.chunk_rows, rows_for_block),
+                                          greater(8 * queue.processors / forward.chunks(), 1));
     launch(queue, {blocks_for(for_chunk * forward.chunks()), factor_row_threads},
            factor_rows_kernel<T>, lu_, forward, counters_);
     for (const Sweep<T>& sweep : sweeps_)
@@ -130,13 +131,17 @@ class Incomplete : public carya_incomplete {
   void apply(carya_queue& queue, const void* from, void* to, const carya_complex* gate) override {
     require_aligned<T>(from);
     require_aligned<T>(to);
-    const auto sweep = [&](const Sweep<T>& side, const void* b, void* x, void* next_result) {
-      launch(queue, {blocks_for(side.chunks()), sweep_teams<T> * step_slots, 0, true},
-             sweep_kernel<T>, side, static_cast<const T*>(b), static_cast<T*>(x),
-             static_cast<T*>(next_result), gate);
+    const auto sweep = [&](int side, const void* b, void* x, void* next_result) {
+      const Sweep<T>& own = sweeps_[side];
+      const Shape spread{blocks_for(plans_[side].steps(), spread_steps), spread_steps * step_slots,
+                         0, true};
+      const Shape by_chunk{blocks_for(own.chunks()), sweep_teams<T> * step_slots, 0, true};
+      launch(queue, own.is_spread ? spread : by_chunk,
+             own.is_spread ? spread_sweep_kernel<T> : chunk_sweep_kernel<T>, own,
+             static_cast<const T*>(b), static_cast<T*>(x), static_cast<T*>(next_result), gate);
     };
-    sweep(sweeps_[0], from, between_, to);
-    sweep(sweeps_[1], between_, to, between_);
+    sweep(0, from, between_, to);
+    sweep(1, between_, to, between_);
   }
 
  private:

@@ -7,8 +7,8 @@
 namespace carya::backend::cuda {
 namespace {
 
-template <class T, int Vectors>
-__global__ void __launch_bounds__(spmv_threads)
+template <class T, int Vectors, int B = 1>
+__global__ void __launch_bounds__(spmv_threads, B)
     spmv_kernel(const __grid_constant__ Spmv<T, Vectors> product, Outputs<T> y, int vectors) {
   product.for_rows(nullptr, [&](Index i, const Several<T, Vectors>& sums) {
 #pragma unroll
@@ -30,7 +30,10 @@ void multiply(carya_queue& queue, const carya_spmv& request) {
            {lesser(product.blocks(),
                    (getenv("SB") ? atoi(getenv("SB")) : 4U) * queue.processors /* KNOB */),
             spmv_threads, 0, true},
-           spmv_kernel<T, Vectors>, product, y, vectors);
+           Vectors == 1 && getenv("B5") ? spmv_kernel < T, Vectors,
+           Vectors == 1 ? 5 : 1 > : Vectors == 1 && getenv("B6") ? spmv_kernel < T, Vectors,
+           Vectors == 1 ? 6 : 1 > : spmv_kernel < T, Vectors, Vectors == 1 ? 4 : 1 > /* KNOB */,
+           product, y, vectors);
     x.data += Vectors * x.column_stride;
     y.y.data += Vectors * y.y.column_stride;
   }

@@ -43,9 +43,7 @@ class Spmv {
     }
     // A group is about one chunk, unless that leaves its rows too few lanes for their sums.
     while (lane_bits_ < 5 &&
-           (Index{a.entries} * warp_size >> lane_bits_) >
-               Index{a.rows} * chunk * (getenv("CH") ? atoi(getenv("CH")) : 8) / 4)  // KNOB
-
+           (Index{a.entries} * warp_size >> lane_bits_) > Index{a.rows} * chunk * 2)
       ++lane_bits_;
     groups_ = static_cast<int>(ceil_div<Index>(a.rows, warp_size >> lane_bits_));
   }
@@ -78,12 +76,18 @@ class Spmv {
     const int step = static_cast<int>(gridDim.x) * spmv_warps;
     int group = static_cast<int>(blockIdx.x) * spmv_warps + warp_index();
     Entries next = own_row(group);  // No kernel that may still be running writes the pattern.
+    Entries after_next = own_row(group + step);
     // The pieces' kernel has waited for x, and only a long row need wait for it.
-    pieces_ == nullptr || waits_ ? follow_previous_kernel() : void();
+    if (pieces_ == nullptr) follow_previous_kernel();
     if (is_shut(gate)) return false;
     for (; group < groups_; group += step) {
       const Entries row = next;
-      next = own_row(group + step);
+      next = after_next;
+      after_next = own_row(group + 2 * step);
+      if (prefetches_ && next.size() > 0) {
+        prefetch(a_.column + next.first);
+        prefetch(static_cast<const T*>(a_.values) + next.first);
+      }
       const Row sum = group_sums(row);
       const Index i = row_number(group);
       if (i < a_.rows && lane_index() % (1 << lane_bits_) == 0) take(i, sum);
@@ -184,7 +188,7 @@ class Spmv {
   bool is_conjugated_;
   int lane_bits_ = 0;  ///< A row has 2 to this power of lanes.
   int groups_;
-  bool waits_ = getenv("WAIT") != nullptr;  // KNOB
+  bool prefetches_ = getenv("PRE") != nullptr;  // KNOB
   const Entries* pieces_ = nullptr;
   int piece_count_ = 0;
   Row* piece_sums_ = nullptr;

@@ -1,93 +1,15 @@
-// One triangular solve of ILU(0), in one launch, with a block for each chunk of
-// cuda/sweep_plan.hpp. Teams of two warps take the steps in turn, and hand over by a barrier, so a
-// team has the time of the others' steps for its loads. Recent results pass through a ring in
-// shared memory. All others are read from the result itself, in which an entry is all ones until it
-// is known.
+// One triangular solve of ILU(0) in one launch, in either way of cuda/sweep_plan.hpp. It finds x
+// unknown, and makes `next_result` so for the sweep that follows. That may be b.
 #pragma once
 
-#include "common/incomplete.hpp"
 #include "common/scalar_code.hpp"
-#include "cuda/operands.cuh"
-#include "cuda/sweep_plan.hpp"
+#include "cuda/slots.cuh"
 
 namespace carya::backend::cuda {
 
 /// Each has a barrier of its own, and the widest scalar needs more registers.
 template <class T>
 constexpr int sweep_teams = sizeof(T) > 8 ? 10 : 15;
-
-template <class T>
-constexpr int ring_slots = sizeof(T) > 8 ? 2048 : 4096;
-
-/// An entry that one block writes while others wait for it. Each of its parts is its own flag.
-template <class T>
-class Awaited {
-  using Word = std::conditional_t<sizeof(Real<T>) == 4, int, long long>;
-  static constexpr int words = is_complex<T> ? 2 : 1;
-
- public:
-  Awaited() = default;
-
-  __device__ explicit Awaited(const T& entry) {
-#pragma unroll
-    for (int w = 0; w < words; ++w) bits_[w] = word(entry, w).load(::cuda::memory_order_relaxed);
-  }
-
-  __device__ bool is_known() const { return bits_[0] != -1 && bits_[words - 1] != -1; }
-
-  __device__ T value() const {
-    T result;
-    memcpy(&result, bits_, sizeof result);
-    return result;
-  }
-
-  /// A NaN with the bits of an unknown entry becomes another NaN.
-  __device__ static void give(T& entry, T value) {
-    Word bits[words];
-    memcpy(bits, &value, sizeof value);
-#pragma unroll
-    for (int w = 0; w < words; ++w)
-      word(entry, w).store(bits[w] == -1 ? -2 : bits[w], ::cuda::memory_order_relaxed);
-  }
-
-  __device__ static void forget(T& entry) { memset(&entry, 0xFF, sizeof entry); }
-
- private:
-  __device__ static auto word(const T& entry, int w) {
-    return atomic(reinterpret_cast<Word*>(const_cast<T*>(&entry))[w]);
-  }
-
-  Word bits_[words];
-};
-
-/// One lane's work in a step: scale b(row), less its values times their sources. A row's further
-/// slots are followers, whose sums it adds. A slot that is all ones is idle.
-template <class T>
-struct alignas(16) Slot {
-  static constexpr int idle = -1;
-  static constexpr int follower = -2;
-  /// A place in the ring that always holds 0.
-  static constexpr int no_source = ~ring_slots<T>;
-
-  T value[slot_entries];
-  T scale;
-  int source[slot_entries];  ///< A row, or the complement of a place in the ring.
-  int row;
-};
-
-template <class T>
-struct Sweep : SweepOrder {
-  const T* values;  ///< Of the factors, in the matrix's order.
-  Slot<T>* slots;
-  int* tickets;
-  int few;  // KNOB
-
-  /// Those of a row's entries that have a slot.
-  __device__ Entries slotted(int row) const {
-    const Entries all = entries(row);
-    return {greater(all.first, all.end - most_row_slots * slot_entries), all.end};
-  }
-};
 
 /// Keeps the compiler from putting off the making of a value.
 template <class Value>
@@ -104,6 +26,8 @@ __device__ void settle(Value& value) {
   });
 }
 
+/// Teams of two warps take a chunk's steps in turn, and hand over by a barrier, so a team has the
+/// time of the others' steps for its loads. Recent results pass through the ring.
 template <class T>
 class SweepTeam {
  public:
@@ -112,20 +36,19 @@ class SweepTeam {
         ring_(ring),
         step_(sweep.chunk_start[chunk] + team()),
         end_(sweep.chunk_start[chunk + 1]),
-        own_(slot_at(step_)),
-        next_(slot_at(step_ + teams)) {}
+        own_(sweep.slot_at(step_, end_)),
+        next_(sweep.slot_at(step_ + teams, end_)) {}
 
   __device__ void run(const T* b, T* x) {
     if (team() == teams - 1) hand_over();
-    Slot<T> coming = load_slot(own_);
+    Slot<T> coming = sweep_.load_slot(own_);
     for (; step_ < end_; step_ += teams) {
       Slot<T> slot = coming;
       T sum = slot.row >= 0 ? b[slot.row] : T{};
-      coming = load_slot(next_);
-      const int after_next = slot_at(step_ + 2 * teams);
+      coming = sweep_.load_slot(next_);
+      const int after_next = sweep_.slot_at(step_ + 2 * teams, end_);
       const unsigned followers = __ballot_sync(whole_warp, slot.row == Slot<T>::follower);
-      if (followers == whole_warp - 1) sum -= unslotted_sum(shuffle(slot.row, 0), x);
-      sum = sum * slot.scale - distant_sum(slot, x, sweep_.few);
+      sum = start_sum(sweep_, slot, followers, sum, x);
       if (coming.row >= 0) prefetch(b + coming.row);
       sum = take_turn(slot, sum, followers);
       if (slot.row >= 0) Awaited<T>::give(x[slot.row], sum);
@@ -148,23 +71,12 @@ class SweepTeam {
     asm volatile("bar.arrive %0, %1;" ::"r"(next_barrier_), "n"(2 * step_slots) : "memory");
   }
 
-  /// This lane's slot in a step, or -1.
-  __device__ int slot_at(int step) const {
-    if (step >= end_) return -1;
-    const int slot = sweep_.step_start[step] + static_cast<int>(threadIdx.x) % step_slots;
-    return slot < sweep_.step_start[step + 1] ? slot : -1;
-  }
-
-  __device__ Slot<T> load_slot(int at) const {
-    Slot<T> slot{};
-    slot.row = Slot<T>::idle;
-    return at >= 0 ? load_once(sweep_.slots + at) : slot;
-  }
-
   /// The chain of these sets the pace, so all that can be is worked out before the turn comes.
   __device__ T take_turn(Slot<T>& slot, T sum, unsigned followers) const {
     const auto in_ring = [](int place) { return place * unsigned{sizeof(T)}; };
-    const auto at = [&](unsigned offset) -> T& { return *reinterpret_cast<T*>(reinterpret_cast<char*>(ring_) + offset); };
+    const auto at = [&](unsigned offset) -> T& {
+      return *reinterpret_cast<T*>(reinterpret_cast<char*>(ring_) + offset);
+    };
     unsigned source[slot_entries];
 #pragma unroll
     for (int k = 0; k < slot_entries; ++k) {
@@ -172,78 +84,16 @@ class SweepTeam {
       settle(slot.value[k]);
     }
     unsigned result = in_ring(own_ & (ring_slots<T> - 1));
-    int behind = __ffs(static_cast<int>(~(followers >> 1U >> lane_index()))) - 1;
     settle(result);
-    settle(behind);
     settle(sum);
     __syncwarp();
     await_turn();
 #pragma unroll
     for (int k = 0; k < slot_entries; ++k) sum = multiply_add(-slot.value[k], at(source[k]), sum);
-    for (int distance = 1; followers != 0; followers &= followers >> distance, distance *= 2) {
-      const T other = shuffle_words(
-          sum, [=](auto word) { return __shfl_down_sync(whole_warp, word, distance); });
-      if (distance <= behind) sum += other;
-    }
+    if (followers != 0) sum = join_followers(sum, followers);
     if (slot.row >= 0) at(result) = sum;
     __syncwarp();
     hand_over();
-    return sum;
-  }
-
-  /// The sum over the entries that are not in the ring, which it leaves as zeros that are. While
-  /// many lanes wait, only the last asks again, so as not to slow down the teams that have work.
-  __device__ static T distant_sum(Slot<T>& slot, const T* x, int few) {
-    Awaited<T> found[slot_entries];
-    unsigned wanted = 0;
-#pragma unroll
-    for (int k = 0; k < slot_entries; ++k) {
-      if (slot.row == Slot<T>::idle) slot.source[k] = Slot<T>::no_source;
-      if (slot.source[k] >= 0) wanted |= 1U << k;
-    }
-    if (!__any_sync(whole_warp, wanted != 0)) return T{};
-    for (unsigned asking = whole_warp; asking != 0;) {
-      const unsigned asked = (asking >> lane_index() & 1U) != 0 ? wanted : 0;
-#pragma unroll
-      for (int k = 0; k < slot_entries; ++k) {
-        if ((asked >> k & 1U) != 0) found[k] = Awaited<T>(x[slot.source[k]]);
-      }
-#pragma unroll
-      for (int k = 0; k < slot_entries; ++k) {
-        if ((asked >> k & 1U) != 0 && found[k].is_known()) wanted ^= 1U << k;
-      }
-      const unsigned waiting = __ballot_sync(whole_warp, wanted != 0);
-      const unsigned refused = waiting & asking;
-      asking = refused == 0 || __popc(waiting) <= few
-                   ? waiting
-                   : 0x80000000U >> __clz(static_cast<int>(refused));
-    }
-    T sum{};
-#pragma unroll
-    for (int k = 0; k < slot_entries; ++k) {
-      if (slot.source[k] < 0) continue;
-      sum = multiply_add(slot.value[k], found[k].value(), sum);
-      slot.source[k] = Slot<T>::no_source;
-      slot.value[k] = T{};
-    }
-    return sum;
-  }
-
-  /// This lane's share of what a very long row has beyond its slots.
-  __device__ T unslotted_sum(int row, const T* x) const {
-    const int first = sweep_.entries(row).first;
-    const int count = sweep_.slotted(row).first - first;
-    T sum{};
-    for (int done = 0; done < count; done += slot_entries * warp_size) {
-      Slot<T> part{};
-#pragma unroll
-      for (int k = 0; k < slot_entries; ++k) {
-        const int e = done + k * warp_size + lane_index();
-        part.source[k] = e < count ? sweep_.pattern.a.column[first + e] : Slot<T>::no_source;
-        part.value[k] = e < count ? sweep_.values[first + e] : T{};
-      }
-      sum += distant_sum(part, x, sweep_.few);
-    }
     return sum;
   }
 
@@ -255,16 +105,19 @@ class SweepTeam {
   int own_, next_;  ///< Slots.
 };
 
-/// Each block ends by making its rows of `next_result` unknown, for the sweep that follows.
+/// As take_ticket, with a counter that is 0 again for the next launch.
+__device__ inline int take_wrapping_ticket(unsigned& counter) {
+  return static_cast<int>(on_first_thread([&] { return atomicInc(&counter, gridDim.x - 1); }));
+}
+
+/// A block for each chunk.
 template <class T>
 __global__ void __launch_bounds__(sweep_teams<T>* step_slots, 1)
-    sweep_kernel(const __grid_constant__ Sweep<T> sweep, const T* b, T* x, T* next_result,
-                 const carya_complex* gate) {
+    chunk_sweep_kernel(const __grid_constant__ Sweep<T> sweep, const T* b, T* x, T* next_result,
+                       const carya_complex* gate) {
   __shared__ T ring[ring_slots<T> + 1];
   if (thread_index() == 0) ring[ring_slots<T>] = T{};
-  // The counter wraps to 0 for the next launch.
-  const auto chunk = static_cast<int>(on_first_thread(
-      [&] { return atomicInc(reinterpret_cast<unsigned*>(sweep.tickets), gridDim.x - 1); }));
+  const int chunk = take_wrapping_ticket(*sweep.tickets);
   SweepTeam<T> team(sweep, chunk, ring);
   follow_previous_kernel();
   if (is_shut(gate)) return;
@@ -273,6 +126,27 @@ __global__ void __launch_bounds__(sweep_teams<T>* step_slots, 1)
   const Index end = lesser<Index>(Index{chunk + 1} * sweep.chunk_rows, sweep.pattern.a.rows);
   for (Index p = Index{chunk} * sweep.chunk_rows + thread_index(); p < end; p += thread_count())
     Awaited<T>::forget(next_result[sweep.turned(static_cast<int>(p))]);
+}
+
+constexpr int spread_steps = 4;
+
+/// A block for every few steps of one chunk, which is the whole matrix.
+template <class T>
+__global__ void __launch_bounds__(spread_steps* step_slots)
+    spread_sweep_kernel(const __grid_constant__ Sweep<T> sweep, const T* b, T* x, T* next_result,
+                        const carya_complex* gate) {
+  const int step =
+      take_wrapping_ticket(*sweep.tickets) * spread_steps + thread_index() / step_slots;
+  const int own = sweep.slot_at(step, sweep.chunk_start[1]);
+  follow_previous_kernel();
+  Slot<T> slot = sweep.load_slot(own);
+  if (is_shut(gate)) return;
+  const unsigned followers = __ballot_sync(whole_warp, slot.row == Slot<T>::follower);
+  const T sum = join_followers(
+      start_sum(sweep, slot, followers, slot.row >= 0 ? b[slot.row] : T{}, x), followers);
+  if (slot.row < 0) return;
+  Awaited<T>::give(x[slot.row], sum);
+  Awaited<T>::forget(next_result[slot.row]);
 }
 
 }  // namespace carya::backend::cuda

@@ -141,8 +141,12 @@ struct PlaceRow {
 };
 
 /// More chunks make narrower levels, and more passages from one block to another.
-int quickest_chunk_rows(std::span<const Piece> pieces, int processors) {
-  const double steps_in_passage = getenv("HOP") ? atof(getenv("HOP")) : 12;  // KNOB
+void choose_chunks(SweepOrder& sweep, std::span<const Piece> pieces, int processors) {
+  // Microseconds on an H100.
+  constexpr double step = 0.12;
+  constexpr double slot_in_block = 0.003;
+  const double passage = getenv("HOP") ? atof(getenv("HOP")) : 1;  // KNOB
+  constexpr double spread_slot = 3e-5;
   std::vector<LevelSpan> spans;
   double slots = 0;
   for (const Piece& piece : pieces) {
@@ -150,17 +154,21 @@ int quickest_chunk_rows(std::span<const Piece> pieces, int processors) {
     slots += piece.slots;
   }
   const auto levels = static_cast<double>(LevelSpan::total(spans, std::ssize(spans)));
-  Index best = 0;
-  double least = HUGE_VAL;
+  double least = levels * passage + slots * spread_slot;
+  if (getenv("MODE")) least = atof(getenv("MODE"));  // KNOB
+  sweep.is_spread = true;
+  sweep.chunk_rows = sweep.pattern.a.rows;
   for (int most = processors; most > 0; most = most * 3 / 4) {
     const Index size = ceil_div(std::ssize(spans), most);
     const double width = slots / static_cast<double>(LevelSpan::total(spans, size));
-    const double steps =
-        levels * std::max(width / step_slots + 0.5, 1.0) +
-        steps_in_passage * std::min(static_cast<double>(ceil_div(std::ssize(spans), size)), levels);
-    if (steps <= least) std::tie(best, least) = std::pair(size, steps);
+    const double time =
+        levels * std::max(step, step / 2 + width * slot_in_block) +
+        passage * std::min(static_cast<double>(ceil_div(std::ssize(spans), size)), levels);
+    if (time > least) continue;
+    least = time;
+    sweep.is_spread = false;
+    sweep.chunk_rows = static_cast<int>(std::min<Index>(size * piece_rows, sweep.pattern.a.rows));
   }
-  return static_cast<int>(std::min<Index>(best, INT_MAX / piece_rows) * piece_rows);
 }
 
 /// Turns the pieces' counts into those before each, with the totals last.
@@ -215,7 +223,8 @@ SweepPlan::SweepPlan(carya_queue& queue, const Triangles& pattern, bool is_upper
   launch(queue, {blocks_for(count), piece_rows}, levels_kernel, order_, order_.chunk_start, levels,
          pieces);
   download(found.data(), pieces, count, queue.stream);
-  order_.chunk_rows = quickest_chunk_rows(found, queue.processors);
+  choose_chunks(order_, found, queue.processors);
+  if (getenv("SAY")) printf("%s%d ", order_.is_spread ? "S" : "C", order_.chunks());  // KNOB
 
   const auto deepest =
       std::ranges::max(found, {}, [](const Piece& piece) { return piece.levels.most; });
@@ -229,6 +238,7 @@ SweepPlan::SweepPlan(carya_queue& queue, const Triangles& pattern, bool is_upper
   download(found.data(), pieces, count, queue.stream);
   add_up(found);
   slots_ = found.back().slots;
+  steps_ = found.back().steps;
   check(cudaMemcpyAsync(pieces, found.data(), found.size() * sizeof(Piece), cudaMemcpyHostToDevice,
                         queue.stream));
   executor.for_each(rows, 1, PlaceRow{order_, places, pieces});

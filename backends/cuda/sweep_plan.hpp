@@ -1,4 +1,6 @@
-// How a GPU goes through one triangle of ILU(0): one block for each chunk of common/incomplete.hpp.
+// How a GPU goes through one triangle of ILU(0). Narrow levels want a block for each chunk of
+// common/incomplete.hpp, within which a level follows another ten times sooner than between blocks.
+// Wide ones are spread over all blocks, as one chunk.
 #pragma once
 
 #include "common/incomplete.hpp"
@@ -21,6 +23,7 @@ CARYA_SHARED inline int slots_for(int entries) {
 struct SweepOrder {
   Triangles pattern;
   bool is_upper;
+  bool is_spread = false;
   int chunk_rows = 0;
   int* order = nullptr;        ///< The rows by chunk, and then by level.
   int* slot_of = nullptr;      ///< Each row's first.
@@ -41,10 +44,12 @@ class SweepPlan {
 
   [[nodiscard]] const SweepOrder& order() const { return order_; }
   [[nodiscard]] int slots() const { return slots_; }
+  [[nodiscard]] int steps() const { return steps_; }
 
  private:
   SweepOrder order_;
   int slots_ = 0;
+  int steps_ = 0;
   Arena arena_;
 };
 

@@ -28,7 +28,7 @@ struct Task {
   bool is_for_count;
 };
 
-/// The constructor puts the system where the library wants it. Each call waits for its end.
+/// The constructor puts the system's arrays in the library's memory. Each call waits for its end.
 class Contender {
  public:
   Contender() = default;
@@ -42,7 +42,7 @@ class Contender {
 
   /// Frees what the last `set_up` made.
   virtual void reset() = 0;
-  /// Plans the matrix and makes the preconditioner.
+  /// Makes the library's matrix from the arrays, and makes the preconditioner.
   virtual void set_up(const Task& task) = 0;
   /// Returns the iterations.
   virtual int solve(const Task& task) = 0;

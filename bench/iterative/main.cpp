@@ -55,7 +55,8 @@ class Bench {
       if (residual <= tolerance * 1.01 || !(residual < tolerance * 1e3)) break;
     }
     constexpr int few_entries = 1'000'000;
-    for (int more = task.is_for_count || system_.entries() > few_entries ? 0 : 4; more > 0; --more)
+    for (int more = task.is_for_count ? 0 : (system_.entries() > few_entries ? 2 : 4); more > 0;
+         --more)
       timings.push_back(time_once(task));
     std::ranges::sort(timings, {}, [](const Timing& t) { return t.set_up + t.solve; });
     const Timing& median = timings[timings.size() / 2];

@@ -29,7 +29,7 @@ PetscErrorCode test_true_residual(KSP ksp, PetscInt /*iteration*/, PetscReal /*e
 
 class Petsc : public Contender {
  public:
-  explicit Petsc(const System& system) {
+  explicit Petsc(const System& system) : system_(system) {
     MPI_Comm_rank(PETSC_COMM_WORLD, &rank_);
     MPI_Comm_size(PETSC_COMM_WORLD, &ranks_);
     // Whole nodes of three unknowns stay together.
@@ -37,19 +37,9 @@ class Petsc : public Contender {
       return rank == ranks_ ? system.rows()
                             : static_cast<int>(Index{system.rows()} / 3 * rank / ranks_ * 3);
     };
-    const int first = first_of(rank_);
-    const int rows = first_of(rank_ + 1) - first;
-    const int skipped = system.pattern.row_start()[first];
-    std::vector<PetscInt> start(rows + 1);
-    std::ranges::transform(system.pattern.row_start().subspan(first, rows + 1), start.begin(),
-                           [&](int e) { return e - skipped; });
-    const PetscInt* const column = system.pattern.column().data() + skipped;
-    check(MatCreate(PETSC_COMM_WORLD, &a_));
-    check(MatSetSizes(a_, rows, rows, system.rows(), system.rows()));
-    check(MatSetType(a_, MATAIJ));
-    check(MatSeqAIJSetPreallocationCSR(a_, start.data(), column, system.values.data() + skipped));
-    check(MatMPIAIJSetPreallocationCSR(a_, start.data(), column, system.values.data() + skipped));
-    check(VecCreateMPIWithArray(PETSC_COMM_WORLD, 1, rows, system.rows(), system.b.data() + first,
+    first_ = first_of(rank_);
+    rows_ = first_of(rank_ + 1) - first_;
+    check(VecCreateMPIWithArray(PETSC_COMM_WORLD, 1, rows_, system.rows(), system.b.data() + first_,
                                 &b_));
     check(VecDuplicate(b_, &x_));
   }
@@ -66,11 +56,13 @@ class Petsc : public Contender {
 
   void reset() override {
     check(KSPDestroy(&ksp_));
+    check(MatDestroy(&a_));
     check(VecSet(x_, 0));
     MPI_Barrier(PETSC_COMM_WORLD);
   }
 
   void set_up(const Task& task) override {
+    assemble();
     const bool is_minres = task.method == Method::minres;
     const bool is_jacobi = task.preconditioning == Preconditioning::jacobi;
     const bool factors = !is_jacobi && task.preconditioning != Preconditioning::none;
@@ -128,6 +120,22 @@ class Petsc : public Contender {
   }
 
  private:
+  void assemble() {
+    const int skipped = system_.pattern.row_start()[first_];
+    std::vector<PetscInt> start(rows_ + 1);
+    std::ranges::transform(system_.pattern.row_start().subspan(first_, rows_ + 1), start.begin(),
+                           [&](int e) { return e - skipped; });
+    const PetscInt* const column = system_.pattern.column().data() + skipped;
+    check(MatCreate(PETSC_COMM_WORLD, &a_));
+    check(MatSetSizes(a_, rows_, rows_, system_.rows(), system_.rows()));
+    check(MatSetType(a_, MATAIJ));
+    check(MatSeqAIJSetPreallocationCSR(a_, start.data(), column, system_.values.data() + skipped));
+    check(MatMPIAIJSetPreallocationCSR(a_, start.data(), column, system_.values.data() + skipped));
+  }
+
+  const System& system_;
+  int first_ = 0;
+  int rows_ = 0;
   int rank_ = 0;
   int ranks_ = 1;
   Mat a_ = nullptr;

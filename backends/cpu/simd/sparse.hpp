@@ -36,7 +36,9 @@ class SparseKernels {
     return hn::AllFalse(typename S::Tag(), hn::IsNaN(probe));
   }
 
-  /// Rows [first, end), of which y takes the first. A row whose `twins` are 0 is left out.
+  /// Rows [first, end), of which y takes the first. A row whose `twins` are 0 is left out. With
+  /// `Ahead` it asks for x early, for which `gather_distance` more entries must follow the rows.
+  template <bool Ahead>
   static void by_rows(const carya_csr& a, const std::uint8_t* twins, int first, int end, const T* x,
                       T* y) {
     for (int i = first; i < end;) {
@@ -45,42 +47,72 @@ class SparseKernels {
       const int* const column = a.column + row.first;
       const int count = twins[i];
       if (count == 1) {
-        y[i - first] = row_sum(values, column, row.size(), x);
+        y[i - first] = row_sum<Ahead>(values, column, row.size(), x);
       } else if (count == 3) {
-        twin_sums<3>(values, column, row.size(), x, y + i - first);
+        twin_sums<3, Ahead>(values, column, row.size(), x, y + i - first);
       } else if (count == 2) {
-        twin_sums<2>(values, column, row.size(), x, y + i - first);
+        twin_sums<2, Ahead>(values, column, row.size(), x, y + i - first);
       } else if (count == most_twins) {
-        twin_sums<most_twins>(values, column, row.size(), x, y + i - first);
+        twin_sums<most_twins, Ahead>(values, column, row.size(), x, y + i - first);
       }
       i += HWY_MAX(count, 1);
     }
   }
 
+  template <bool Ahead>
   static HWY_INLINE T row_sum(const T* values, const int* column, int size, const T* x) {
     T even{};
     T odd{};
     int e = 0;
     for (; e + 1 < size; e += 2) {
+      if (Ahead) __builtin_prefetch(x + column[e + gather_distance]);
+      if (Ahead) __builtin_prefetch(x + column[e + 1 + gather_distance]);
       even = multiply_add(values[e], x[column[e]], even);
       odd = multiply_add(values[e + 1], x[column[e + 1]], odd);
     }
+    if (Ahead) __builtin_prefetch(x + column[e + gather_distance]);
     return (e < size ? multiply_add(values[e], x[column[e]], even) : even) + odd;
   }
 
-  /// With `Scales`, each row's values end with its inverse pivot.
-  template <bool Scales>
-  static void substitute(const SweepRows<T>& rows, const T* b, T* x) {
-    const T* values = rows.values;
-    for (const SweepRow& row : rows.list) {
-      const int* const offset = rows.patterns + row.pattern + 1;
-      const int size = offset[-1];
-      T* const own = x + row.number;
-      __builtin_prefetch(reinterpret_cast<const char*>(values) + prefetch_bytes);
-      T sum = b[row.number];
-      for (int e = 0; e < size; ++e) sum = multiply_add(-values[e], own[offset[e]], sum);
-      *own = Scales ? sum * values[size] : sum;
-      values += size + (Scales ? 1 : 0);
+  /// Each row has its length and its scale, and then its entries.
+  static void substitute_rows(std::span<const int> rows, const int* columns, const T* values,
+                              const T* b, T* x) {
+    for (const int row : rows) {
+      const int size = *columns;
+      x[row] = (b[row] - row_sum<false>(values + 1, columns + 1, size, x)) * *values;
+      columns += size + 1;
+      values += size + 1;
+    }
+  }
+
+  template <bool Upper>
+  static void substitute_lines(std::span<const Line> lines, int order, const T* values, const T* b,
+                               T* x) {
+    for (const Line& line : lines) {
+      const int top = line.top(Upper, order);
+      const Line& coming = lines[HWY_MIN(&line - lines.data() + 2, std::ssize(lines) - 1)];
+      const Index ahead = coming.top(Upper, order) - top;
+      const auto take = [&](int r, const auto& at) HWY_ATTR {
+        Vector sum[S::parts];
+        std::fill_n(sum, S::parts, S::zero());
+        __builtin_prefetch(b + top + r + ahead);
+        if (!Upper) __builtin_prefetch(x + top + r + ahead, 1);
+        for (int k = 0; k < line.count; ++k) {
+          const T* const from = values + (k + 1) * line.rows + r;
+          __builtin_prefetch(reinterpret_cast<const char*>(from) + 2 * prefetch_bytes);
+          gain(sum, at.load(from),
+               at.load(x + top + r + (Upper ? line.distance[k] : -line.distance[k])));
+        }
+        const Vector given = at.load(b + top + r);
+        if (Upper) gain(sum, at.load(values + (line.count + 1) * line.rows + r), given);
+        at.store(Upper ? total(sum) : hn::Add(total(sum), given), x + top + r);
+      };
+      int r = 0;
+      for (; r + S::width <= line.rows; r += S::width) take(r, S());
+      if (r < line.rows) take(r, typename S::Range(0, line.rows - r));
+      const int start = Upper ? line.rows - 1 : 0;
+      run_chain<Upper ? -1 : 1>(line, values + start, x + top + start);
+      values += line.values(Upper);
     }
   }
 
@@ -101,12 +133,28 @@ class SparseKernels {
     }
   }
 
+  /// x(i) += factor(i) x(i - 1), two rows at a time, which halves the chain of multiplications.
+  template <int Step>
+  static HWY_INLINE void run_chain(const Line& line, const T* factor, T* x) {
+    T last = line.is_chained ? x[-Step] : T{};
+    int left = line.rows;
+    for (; left > 1; left -= 2, factor += 2 * Step, x += 2 * Step) {
+      const T own = x[0];
+      x[0] = multiply_add(factor[0], last, own);
+      x[Step] = last =
+          multiply_add(factor[Step] * factor[0], last, multiply_add(factor[Step], own, x[Step]));
+    }
+    if (left == 1) x[0] = multiply_add(factor[0], last, x[0]);
+  }
+
   /// Adjacent rows with the same columns share the reading of x.
-  template <int Count>
+  template <int Count, bool Ahead>
   static HWY_INLINE void twin_sums(const T* values, const int* column, int size, const T* x, T* y) {
     T sums[Count]{};
     for (int e = 0; e < size; ++e) {
       const T factor = x[column[e]];
+      if (Ahead) __builtin_prefetch(x + column[Count * size + HWY_MIN(e, gather_distance)]);
+      __builtin_prefetch(reinterpret_cast<const char*>(values + Count * e) + 2 * prefetch_bytes);
       CARYA_UNROLL
       for (int r = 0; r < Count; ++r) sums[r] = multiply_add(values[r * size + e], factor, sums[r]);
     }
