@@ -7,7 +7,6 @@
 #pragma once
 
 #include <cfloat>
-#include <span>
 
 #include "common/rows.hpp"
 #include "common/sparse_ops.hpp"
@@ -19,21 +18,7 @@ struct LevelSpan {
   int least, most;
 
   [[nodiscard]] Index size() const { return most - least + 1; }
-
-  static LevelSpan of(std::span<const LevelSpan> parts) {
-    LevelSpan all = parts.front();
-    for (const LevelSpan& part : parts)
-      all = {lesser(all.least, part.least), greater(all.most, part.most)};
-    return all;
-  }
-
-  /// The levels that chunks of `size` parts go through, in all.
-  static Index total(std::span<const LevelSpan> parts, Index size) {
-    Index sum = 0;
-    for (Index first = 0; first < std::ssize(parts); first += size)
-      sum += of(parts.subspan(first, lesser(size, std::ssize(parts) - first))).size();
-    return sum;
-  }
+  void join(LevelSpan other) { *this = {lesser(least, other.least), greater(most, other.most)}; }
 };
 
 /// A square matrix's entries off its diagonal.
@@ -58,7 +43,8 @@ struct Triangles {
 /// A = L U apart from fill, where L has a unit diagonal. A crew of lanes does one row, and offers:
 ///   lane(), lanes, sync(), sum(value)
 ///   wait(k)      returns once row k is final;
-///   enter(row)   comes before find(j), which gives that row's entry in column j, or -1.
+///   enter(row)   comes before for_matches(i, above, visit), which is that of this class for the
+///   row.
 template <class T>
 struct IncompleteLu : Triangles {
   T* values;   ///< Of L and U, in the places of A's.
@@ -106,13 +92,7 @@ struct IncompleteLu : Triangles {
   template <class Crew, class Visit>
   CARYA_KERNEL void for_matches(int i, Entries rest, Entries above, const Crew& crew,
                                 const Visit& visit) const {
-    if (above.size() / 8 <= rest.size() + crew.lanes) {
-      for (int f = above.first + crew.lane(); f < above.end; f += crew.lanes) {
-        const int own = a.column[f] == i ? -1 : crew.find(a.column[f]);
-        if (own >= 0 || a.column[f] == i) visit(own, f);
-      }
-      return;
-    }
+    if (above.size() / 8 <= rest.size() + crew.lanes) return crew.for_matches(i, above, visit);
     for (int e = rest.first - 1 + crew.lane(); e < rest.end; e += crew.lanes) {
       const bool is_diagonal = e < rest.first;
       if (!is_diagonal && a.column[e] == i) continue;

@@ -1,17 +1,27 @@
 #include "cpu/csr_plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <numeric>
+#include <utility>
 
 namespace carya::backend::cpu {
+namespace {
+
+// Costs are counted in entries that are read through an index.
+constexpr Index row_cost = 5;
+constexpr Index entries_in_simd = 3;
+constexpr Index least_part_cost = 20000;  // Repays starting a thread.
+
+}  // namespace
 
 template <class T>
 CsrPlan<T>::CsrPlan(const carya_queue& queue, const carya_csr& a)
-    : a_(a), tiles_(ceil_div<Index>(a.rows, spmv_tile_rows)), twins_(a.rows) {
-  cut_parts();
-  for_tiles(queue, [&](Index t) {
+    : a_(a), tiles_(ceil_div<Index>(a.rows, spmv_tile_rows)), bundles_(a.rows) {
+  Team(queue, a.entries >= 4 * least_part_cost).for_runs(std::ssize(tiles_), [&](Index t) {
     find_diagonals(t);
-    find_twins(t);
+    find_bundles(t);
   });
   Index size = 0;
   for (Tile& tile : tiles_) {
@@ -19,10 +29,7 @@ CsrPlan<T>::CsrPlan(const carya_queue& queue, const carya_csr& a)
     size += Index{tile.diagonals} * spmv_tile_rows;
   }
   by_diagonal_.reserve(size);
-  for (int i = 0; i < a.rows; ++i) {
-    for (int p = 0; p < Long::pieces(row_of(a, i)); ++p)
-      pieces_.push_back(Long::piece(row_of(a, i), p));
-  }
+  cut_parts();
 }
 
 template <class T>
@@ -35,12 +42,15 @@ void CsrPlan<T>::for_tiles(const carya_queue& queue, const Work& work) const {
 
 template <class T>
 void CsrPlan<T>::cut_parts() {
-  constexpr Index row_cost = 3;             // In entries.
-  constexpr Index least_part_cost = 10000;  // Repays starting a thread.
   std::vector<Index> cost_before{0};
-  for (int i = 0; i < a_.rows; ++i) {
-    if (i % spmv_tile_rows == 0) cost_before.push_back(cost_before.back());
-    cost_before.back() += row_cost + (Long::pieces(row_of(a_, i)) > 0 ? 0 : row_of(a_, i).size());
+  for (int i = 0, t = 0; i < a_.rows; ++t) {
+    Index cost = cost_before.back() + Index{tiles_[t].diagonals} * spmv_tile_rows / entries_in_simd;
+    for (; i < row_of_tile(t + 1); ++i) {
+      const Entries row = row_of(a_, i);
+      for (int p = 0; p < Long::pieces(row); ++p) pieces_.push_back(Long::piece(row, p));
+      if (tiles_[t].diagonals == 0) cost += row_cost + (Long::pieces(row) > 0 ? 0 : row.size());
+    }
+    cost_before.push_back(cost);
   }
   const auto count = static_cast<Index>(std::bit_floor<std::uint64_t>(
       std::clamp<Index>(cost_before.back() / least_part_cost, 1, most_parts)));
@@ -75,22 +85,32 @@ void CsrPlan<T>::find_diagonals(Index t) {
 }
 
 template <class T>
-void CsrPlan<T>::find_twins(Index t) {
-  const auto columns = [&](int i) {
-    return std::span(a_.column + a_.row_start[i], row_of(a_, i).size());
+void CsrPlan<T>::find_bundles(Index t) {
+  constexpr int short_row = 16;
+  const int top = row_of_tile(t);
+  const int rows = row_of_tile(t + 1) - top;
+  const auto columns = [&](int r) {
+    return std::span(a_.column + a_.row_start[top + r], row_of(a_, top + r).size());
   };
-  for (int i = row_of_tile(t), end = row_of_tile(t + 1); i < end;) {
-    if (Long::pieces(row_of(a_, i)) > 0) {
-      twins_.data()[i++] = 0;
-      continue;
-    }
-    int count = 1;
-    while (count < most_twins && i + count < end && tiles_[t].diagonals == 0 &&
-           std::ranges::equal(columns(i), columns(i + count)))
-      twins_.data()[i + count++] = 1;
-    twins_.data()[i] = static_cast<std::uint8_t>(count);
-    i += count;
+  const auto kind = [&](Bundle bundle) {
+    return bundle.count > 1 ? short_row : std::min(row_of(a_, top + bundle.row).size(), short_row);
+  };
+  const bool is_used = tiles_[t].diagonals == 0;
+  std::array<Bundle, spmv_tile_rows> found{};
+  std::array<int, short_row + 2> next{};
+  int& size = tiles_[t].bundles;
+  for (int r = 0, count = 1; r < rows; r += std::exchange(count, 1)) {
+    if (Long::pieces(row_of(a_, top + r)) > 0) continue;
+    while (is_used && count < most_twins && r + count < rows &&
+           std::ranges::equal(columns(r), columns(r + count)))
+      ++count;
+    found[size] = {static_cast<std::uint8_t>(r), static_cast<std::uint8_t>(count)};
+    if (is_used) ++next[kind(found[size]) + 1];
+    ++size;
   }
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  for (int k = 0; k < size; ++k)
+    bundles_.data()[top + (is_used ? next[kind(found[k])]++ : k)] = found[k];
 }
 
 template <class T>
@@ -133,10 +153,8 @@ void CsrPlan<T>::multiply_tile(int top, const T* x, Index k, T* y) const {
                         x + top, y))
     return;
   const int end = row_of_tile(top / spmv_tile_rows + 1);
-  constexpr Index cached_bytes = 512 << 10;
-  const bool asks_ahead = a_.columns * Index{sizeof(T)} > cached_bytes &&
-                          a_.entries - a_.row_start[end] > gather_distance;
-  simd.by_rows[asks_ahead ? 1 : 0](a_, twins_.data(), top, end, x, y);
+  simd.by_rows(a_, {bundles_.data() + top, bundles_.data() + top + tile.bundles}, top,
+               a_.row_start[end] - a_.row_start[top], x, y);
   for (int i = top; i < end && !pieces_.empty(); ++i) {
     const Entries row = row_of(a_, i);
     if (Long::pieces(row) > 0) y[i - top] = T{};

@@ -1,6 +1,7 @@
 // SpMV with a plan. The rows are cut into tiles. A tile whose entries lie on few diagonals, as on a
 // grid, has a copy of its values by diagonal, which needs no indices and no gathering. In the
-// others, adjacent rows with the same columns, as of one node, are summed together.
+// others, adjacent rows with the same columns, as of one node, are summed together, and short rows
+// are taken by length, so that the processor can predict their ends.
 #pragma once
 
 #include <vector>
@@ -40,8 +41,9 @@ class CsrPlan : public carya_csr_plan {
   using Long = LongRows<4096>;
 
   struct Tile {
-    static constexpr int most_diagonals = 31;
+    static constexpr int most_diagonals = 28;
 
+    int bundles = 0;
     int diagonals = 0;
     int offset[most_diagonals];
     Index values_at = 0;
@@ -53,15 +55,16 @@ class CsrPlan : public carya_csr_plan {
 
   template <class Work>
   void for_tiles(const carya_queue& queue, const Work& work) const;
+  /// And lists the long rows' pieces.
   void cut_parts();
   void find_diagonals(Index t);
-  void find_twins(Index t);
+  void find_bundles(Index t);
 
   carya_csr a_;
   std::vector<Index> part_start_;
   std::vector<Tile> tiles_;
   Buffer<T> by_diagonal_;
-  Buffer<std::uint8_t> twins_;
+  Buffer<Bundle> bundles_;
   std::vector<Entries> pieces_;
   std::vector<T> piece_sums_;
 };

@@ -81,8 +81,11 @@ struct PivotBlock {
 constexpr int spmv_tile_rows = 192;
 constexpr int most_twins = 4;
 constexpr int diagonal_rows = 32;
-/// How many entries ahead SpMV asks for an x that is too large for the cache.
-constexpr int gather_distance = 48;
+
+/// Adjacent rows of a tile that have the same columns.
+struct Bundle {
+  std::uint8_t row, count;
+};
 
 /// A whole tile by diagonals: for each `diagonal_rows` rows, that many values of each diagonal.
 template <class T>
@@ -128,8 +131,7 @@ struct Kernels {
 
   /// As simd/sparse.hpp describes them.
   bool (*by_diagonals)(const DiagonalTile<T>&, const T* x, T* y);
-  void (*by_rows[2])(const carya_csr&, const std::uint8_t* twins, int first, int end, const T* x,
-                     T* y);
+  void (*by_rows)(const carya_csr&, std::span<const Bundle>, int top, int ahead, const T* x, T* y);
   T (*row_sum)(const T* values, const int* column, int size, const T* x);
   void (*substitute_rows)(std::span<const int> rows, const int* columns, const T* values,
                           const T* b, T* x);

@@ -1,6 +1,7 @@
 #include "cpu/lines.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace carya::backend::cpu {
 
@@ -55,11 +56,12 @@ bool Lines::extend(Line& line) const {
 std::vector<int> Lines::levels(int chunks) const {
   constexpr Index latest = INT_MAX / 2;
   std::vector<int> level(lines_.size());
+  std::iota(level.begin(), level.end(), 0);
   Index part = 0;
-  for (std::size_t l = 0; l < lines_.size(); ++l) {
+  for (std::size_t l = 0; l < lines_.size() && chunks > 1; ++l) {
     const Line& line = lines_[l];
     part = line.is_chained ? part + 1 : 0;
-    if (line.is_chained) level[l] = level[l - 1] + 1;
+    level[l] = line.is_chained ? level[l - 1] + 1 : 0;
     if (line.count > 0)
       level[l] = std::max(
           level[l],
@@ -74,15 +76,17 @@ std::vector<int> Lines::levels(int chunks) const {
 }
 
 Pipeline Lines::pipeline(const carya_queue& queue) const {
-  constexpr int least_chunk_rows = 4096;
+  constexpr int least_chunk_rows = 12000;
   const Index rows = pattern_.a.rows;
   const int chunks = std::clamp(pattern_.a.rows / least_chunk_rows, 1, queue.threads);
   std::vector<int> chunk_start;
   for (int c = 0; c <= chunks; ++c)
     chunk_start.push_back(static_cast<int>(
         std::ranges::lower_bound(lines_, rows * c / chunks, {}, &Line::first) - lines_.begin()));
-  return {queue,       levels(chunks), [&](int l) { return lines_[l].values(is_upper_); },
-          chunk_start, is_upper_,      chunks > 1};
+  std::vector<int> values(lines_.size());
+  std::ranges::transform(lines_, values.begin(),
+                         [&](const Line& line) { return line.values(is_upper_); });
+  return {queue, levels(chunks), values, chunk_start, is_upper_, chunks > 1};
 }
 
 }  // namespace carya::backend::cpu

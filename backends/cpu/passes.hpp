@@ -19,12 +19,17 @@ class Pass {
     if (pass.kind == CARYA_PRODUCT)
       CsrPlan<T>::of(*pass.a).sum_pieces(queue,
                                          Block<const T>({pass.vector[0], pass.size, 1, 1, 0}), 1);
-    Team(queue, own.parts_ > 1).for_runs(own.parts_, [&](Index part) { own.run_part(part); });
+    const Team team(queue, own.parts_ > 1);
+    team.run([&](int rank) {
+      const Index first = own.parts_ * rank / team.size();
+      const Index end = own.parts_ * (rank + 1) / team.size();
+      for (Index k = first; k < end; ++k) own.run_part(own.goes_back() ? first + end - 1 - k : k);
+    });
     own.finish();
   }
 
  private:
-  static constexpr Index least_part_bytes = Index{96} << 10;  // Repays starting a thread.
+  static constexpr Index least_part_bytes = Index{512} << 10;  // Repays moving between the caches.
   static constexpr Index block_rows = 2048 / sizeof(T);
   /// The basis's columns stream through, and need long runs for that.
   static constexpr Index basis_block_rows = 16384 / sizeof(T);
@@ -41,10 +46,14 @@ class Pass {
     if (pass_.kind == CARYA_PRODUCT) return CsrPlan<T>::of(*pass_.a).parts();
     // All passes of a method must share alike, or its vectors would move between the caches.
     constexpr Index usual_vectors = 6;
-    const Index by_bytes = pass_.size * usual_vectors * Index{sizeof(T)} / least_part_bytes;
+    const Index by_bytes =
+        pass_.size * (usual_vectors + columns_) * Index{sizeof(T)} / least_part_bytes;
     return static_cast<Index>(
         std::bit_floor<std::uint64_t>(std::clamp<Index>(by_bytes, 1, most_parts)));
   }
+
+  /// The projection before has left the basis's last rows in the cache.
+  [[nodiscard]] bool goes_back() const { return pass_.kind == CARYA_UPDATE && columns_ > 0; }
 
   [[nodiscard]] Index first_row(Index part) const {
     if (pass_.kind == CARYA_PRODUCT) return CsrPlan<T>::of(*pass_.a).first_row(part);
@@ -61,7 +70,10 @@ class Pass {
     std::fill_n(sums, sums_, Wide<T>{});
     const Index step = pass_.kind == CARYA_PRODUCT ? spmv_tile_rows
                                                    : (columns_ > 0 ? basis_block_rows : block_rows);
-    for (Index first = first_row(part), end = first_row(part + 1); first < end; first += step) {
+    const Index top = first_row(part);
+    const Index end = first_row(part + 1);
+    for (Index b = 0, blocks = ceil_div(end - top, step); b < blocks; ++b) {
+      const Index first = top + (goes_back() ? blocks - 1 - b : b) * step;
       const Index rows = std::min(step, end - first);
       if (pass_.kind == CARYA_PROJECT) {
         project(first, rows, by_column, sums);

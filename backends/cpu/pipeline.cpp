@@ -8,26 +8,33 @@
 namespace carya::backend::cpu {
 namespace {
 
-/// The units from `first` by level, and within one as they come.
-void sort_by_level(std::span<const int> level, int first, std::span<int> order) {
-  const std::span own = level.subspan(first, order.size());
-  const auto [least, most] = std::ranges::minmax(own);
-  if (most - least > 8 * std::ssize(order)) {
-    std::iota(order.begin(), order.end(), first);
-    std::ranges::stable_sort(order, {}, [&](int unit) { return level[unit]; });
-    return;
-  }
-  std::vector<int> next(most - least + 2);
-  for (const int l : own) ++next[l - least + 1];
+/// A stable sort by a key from 0 to `most`.
+template <class Key>
+void sort_by(std::span<int> units, Index most, const Key& key) {
+  if (most > 8 * std::ssize(units) + 64) return void(std::ranges::stable_sort(units, {}, key));
+  const std::vector<int> given(units.begin(), units.end());
+  std::vector<int> next(most + 2);
+  for (const int unit : given) ++next[key(unit) + 1];
   std::partial_sum(next.begin(), next.end(), next.begin());
-  for (int unit = first; const int l : own) order[next[l - least]++] = unit++;
+  for (const int unit : given) units[next[key(unit)]++] = unit;
+}
+
+/// The units from `first` by level. Within one the small go by size, so that the processor can
+/// predict their ends.
+void sort_chunk(std::span<const int> level, std::span<const int> values, int first,
+                std::span<int> order) {
+  constexpr int small = 12;
+  const auto [least, most] = std::ranges::minmax(level.subspan(first, order.size()));
+  std::iota(order.begin(), order.end(), first);
+  sort_by(order, small, [&](int unit) { return std::min(values[unit], small); });
+  sort_by(order, most - least, [&](int unit) { return level[unit] - least; });
 }
 
 }  // namespace
 
 Pipeline::Pipeline(const carya_queue& queue, std::span<const int> level,
-                   const std::function<int(int)>& values, std::span<const int> chunk_start,
-                   bool is_upper, bool is_shared)
+                   std::span<const int> values, std::span<const int> chunk_start, bool is_upper,
+                   bool is_shared)
     : order_(level.size()),
       chunks_(chunk_start.size() - 1),
       is_upper_(is_upper),
@@ -36,11 +43,11 @@ Pipeline::Pipeline(const carya_queue& queue, std::span<const int> level,
   std::vector<Index> sizes(chunks_.size());
   team(queue).try_each(std::ssize(chunks_), [&](Index c) {
     const int end = chunk_start[c + 1];
-    sort_by_level(level, chunk_start[c], std::span(order_).first(end).subspan(chunk_start[c]));
+    sort_chunk(level, values, chunk_start[c], std::span(order_).first(end).subspan(chunk_start[c]));
     Index size = 0;
     Stage stage{static_cast<int>(c), chunk_start[c], 0, 0, 0, 0};
     for (int k = stage.first; k < end; ++k) {
-      size += values(order_[k]);
+      size += values[order_[k]];
       if (k + 1 < end && size - stage.values_at + k - stage.first < stage_values) continue;
       chunks_[c].stages.push_back({stage.chunk, stage.first, k + 1, level[order_[k]],
                                    k + 1 < end ? level[order_[k + 1]] : INT_MAX, stage.values_at});

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <climits>
+#include <span>
 #include <vector>
 
 #include "array.hpp"
@@ -21,9 +22,8 @@ class Pipeline {
   };
 
   /// Each unit has a level and a number of values, and `chunk_start` ends with their count.
-  Pipeline(const carya_queue& queue, std::span<const int> level,
-           const std::function<int(int)>& values, std::span<const int> chunk_start, bool is_upper,
-           bool is_shared);
+  Pipeline(const carya_queue& queue, std::span<const int> level, std::span<const int> values,
+           std::span<const int> chunk_start, bool is_upper, bool is_shared);
 
   /// The units by chunk, and then by level.
   [[nodiscard]] std::span<const int> order() const { return order_; }

@@ -58,6 +58,18 @@ class RowSweep : public Sweep<T> {
     return {rows_.data() + stage.first, rows_.data() + stage.end};
   }
 
+  /// The levels that chunks of `size` blocks go through, in all.
+  static Index total_span(std::span<const LevelSpan> blocks, Index size) {
+    Index sum = 0;
+    for (Index first = 0; first < std::ssize(blocks); first += size) {
+      LevelSpan span = blocks[first];
+      for (Index b = first; b < std::min(first + size, std::ssize(blocks)); ++b)
+        span.join(blocks[b]);
+      sum += span.size();
+    }
+    return sum;
+  }
+
   /// Chunks are as small as leaves their levels wide enough to keep a core busy.
   [[nodiscard]] Pipeline plan(const carya_queue& queue) const {
     constexpr int block = 1024;
@@ -67,6 +79,7 @@ class RowSweep : public Sweep<T> {
     constexpr Index shared_entries = 500000;
     const int rows = pattern_.a.rows;
     detail::Array<int> level(rows);
+    detail::Array<int> values(rows);
     std::vector<LevelSpan> spans(ceil_div<Index>(rows, block), {INT_MAX, 0});
     for (int unit = 0; unit < rows; ++unit) {
       const Entries entries = pattern_.part(row_at(unit), is_upper_);
@@ -74,22 +87,18 @@ class RowSweep : public Sweep<T> {
       for (int e = entries.first; e < entries.end; ++e)
         own = std::max(own, level[row_at(pattern_.a.column[e])] + 1);
       level[unit] = own;
-      LevelSpan& span = spans[unit / block];
-      span = {std::min(span.least, own), std::max(span.most, own)};
+      values[unit] = entries.size() + 1;
+      spans[unit / block].join({own, own});
     }
     Index blocks = 1;
-    while (blocks < most_blocks && rows < width * LevelSpan::total(spans, blocks)) blocks *= 2;
+    while (blocks < most_blocks && rows < width * total_span(spans, blocks)) blocks *= 2;
     std::vector<int> chunk_start;
     for (Index first = 0; first < rows; first += blocks * block)
       chunk_start.push_back(static_cast<int>(first));
     chunk_start.push_back(rows);
-    const bool overlaps = 2 * LevelSpan::total(spans, blocks) >= 3 * LevelSpan::of(spans).size();
-    return {queue,
-            level,
-            [&](int unit) { return pattern_.part(row_at(unit), is_upper_).size() + 1; },
-            chunk_start,
-            is_upper_,
-            overlaps && pattern_.a.entries >= shared_entries};
+    const bool overlaps = 2 * total_span(spans, blocks) >= 3 * total_span(spans, std::ssize(spans));
+    return {queue,       level,     values,
+            chunk_start, is_upper_, overlaps && pattern_.a.entries >= shared_entries};
   }
 
   Triangles pattern_;

@@ -1,4 +1,5 @@
 // SpMV and its plans, and with them the group "sparse" on a GPU.
+#include <climits>
 #include <memory>
 
 #include "cuda/groups.hpp"
@@ -7,8 +8,10 @@
 namespace carya::backend::cuda {
 namespace {
 
-template <class T, int Vectors, int B = 1>
-__global__ void __launch_bounds__(spmv_threads, B)
+constexpr unsigned spmv_blocks = 4;  // On each processor.
+
+template <class T, int Vectors>
+__global__ void __launch_bounds__(spmv_threads, Vectors == 1 ? spmv_blocks : 1)
     spmv_kernel(const __grid_constant__ Spmv<T, Vectors> product, Outputs<T> y, int vectors) {
   product.for_rows(nullptr, [&](Index i, const Several<T, Vectors>& sums) {
 #pragma unroll
@@ -26,14 +29,11 @@ void multiply(carya_queue& queue, const carya_spmv& request) {
     const auto vectors = static_cast<int>(lesser<Index>(Vectors, request.y.columns - first));
     const Spmv<T, Vectors> product(*request.a, x, vectors, request.is_conjugated != 0);
     sum_pieces(queue, product);
-    launch(queue,
-           {lesser(product.blocks(),
-                   (getenv("SB") ? atoi(getenv("SB")) : 4U) * queue.processors /* KNOB */),
-            spmv_threads, 0, true},
-           Vectors == 1 && getenv("B5") ? spmv_kernel < T, Vectors,
-           Vectors == 1 ? 5 : 1 > : Vectors == 1 && getenv("B6") ? spmv_kernel < T, Vectors,
-           Vectors == 1 ? 6 : 1 > : spmv_kernel < T, Vectors, Vectors == 1 ? 4 : 1 > /* KNOB */,
-           product, y, vectors);
+    // Blocks that stay gain by asking ahead, and new ones even out uneven rows.
+    const unsigned most_blocks =
+        product.piece_blocks() > 0 ? UINT_MAX : spmv_blocks * queue.processors;
+    launch(queue, {lesser(product.blocks(), most_blocks), spmv_threads, 0, true},
+           spmv_kernel<T, Vectors>, product, y, vectors);
     x.data += Vectors * x.column_stride;
     y.y.data += Vectors * y.y.column_stride;
   }

@@ -76,18 +76,12 @@ class Spmv {
     const int step = static_cast<int>(gridDim.x) * spmv_warps;
     int group = static_cast<int>(blockIdx.x) * spmv_warps + warp_index();
     Entries next = own_row(group);  // No kernel that may still be running writes the pattern.
-    Entries after_next = own_row(group + step);
     // The pieces' kernel has waited for x, and only a long row need wait for it.
-    if (pieces_ == nullptr) follow_previous_kernel();
+    pieces_ == nullptr ? follow_previous_kernel() : admit_next_kernel();
     if (is_shut(gate)) return false;
     for (; group < groups_; group += step) {
       const Entries row = next;
-      next = after_next;
-      after_next = own_row(group + 2 * step);
-      if (prefetches_ && next.size() > 0) {
-        prefetch(a_.column + next.first);
-        prefetch(static_cast<const T*>(a_.values) + next.first);
-      }
+      next = own_row(group + step);
       const Row sum = group_sums(row);
       const Index i = row_number(group);
       if (i < a_.rows && lane_index() % (1 << lane_bits_) == 0) take(i, sum);
@@ -139,6 +133,9 @@ class Spmv {
     const int lanes = 1 << lane_bits_;
     const int from = lesser(greater(row.first - first, 0), count) + (lane_index() & (lanes - 1));
     const int to = lesser(row.end - first, count);
+    // The whole warp sums a row that would keep the others waiting.
+    const bool is_heavy = shuffle(to - from, lane_index() & -lanes) > warp_size * lanes;
+    const unsigned heavy = __ballot_sync(whole_warp, is_heavy && (lane_index() & (lanes - 1)) == 0);
 #pragma unroll
     for (int k = 0; k < Vectors; ++k) {
       T products[spmv_batch<T>];
@@ -150,7 +147,19 @@ class Spmv {
         staged[b * (warp_size + 1) + lane_index()] = products[b];
       __syncwarp();
 #pragma unroll 4
-      for (int e = from; e < to; e += lanes) sum.of[k] += staged[staged_at(e)];
+      for (int e = from; e < (is_heavy ? 0 : to); e += lanes) sum.of[k] += staged[staged_at(e)];
+      for (unsigned left = heavy; left != 0; left &= left - 1) {
+        const int owner = __ffs(static_cast<int>(left)) - 1;
+        const int begin = shuffle(from, owner) - lane_index();
+        const int end = shuffle(to, owner) - lane_index();
+        T part{};
+#pragma unroll
+        for (int b = 0; b < spmv_batch<T>; ++b) {
+          if (b * warp_size >= begin && b * warp_size < end) part += products[b];
+        }
+        part = lane_sum(part);
+        if (lane_index() == owner) sum.of[k] += part;
+      }
     }
   }
 
@@ -188,7 +197,6 @@ class Spmv {
   bool is_conjugated_;
   int lane_bits_ = 0;  ///< A row has 2 to this power of lanes.
   int groups_;
-  bool prefetches_ = getenv("PRE") != nullptr;  // KNOB
   const Entries* pieces_ = nullptr;
   int piece_count_ = 0;
   Row* piece_sums_ = nullptr;

@@ -1,5 +1,6 @@
 // Finds the rows' levels, sorts the rows, and deals them into steps, all on the device. The host
 // only chooses the chunks and adds up their sizes.
+#include <algorithm>
 #include <bit>
 #include <climits>
 #include <cub/device/device_radix_sort.cuh>
@@ -140,30 +141,38 @@ struct PlaceRow {
   }
 };
 
+/// The slots in a level of the chunk that has most, for chunks of `size` pieces.
+double widest_level(std::span<const Piece> pieces, Index size) {
+  double widest = 0;
+  for (Index first = 0; first < std::ssize(pieces); first += size) {
+    LevelSpan levels = pieces[first].levels;
+    double slots = 0;
+    for (const Piece& piece : pieces.subspan(first, std::min(size, std::ssize(pieces) - first))) {
+      levels.join(piece.levels);
+      slots += piece.slots;
+    }
+    widest = std::max(widest, slots / static_cast<double>(levels.size()));
+  }
+  return widest;
+}
+
 /// More chunks make narrower levels, and more passages from one block to another.
-void choose_chunks(SweepOrder& sweep, std::span<const Piece> pieces, int processors) {
+void choose_chunks(SweepOrder& sweep, std::span<const Piece> pieces, double levels,
+                   int processors) {
   // Microseconds on an H100.
   constexpr double step = 0.12;
   constexpr double slot_in_block = 0.003;
-  const double passage = getenv("HOP") ? atof(getenv("HOP")) : 1;  // KNOB
-  constexpr double spread_slot = 3e-5;
-  std::vector<LevelSpan> spans;
-  double slots = 0;
-  for (const Piece& piece : pieces) {
-    spans.push_back(piece.levels);
-    slots += piece.slots;
-  }
-  const auto levels = static_cast<double>(LevelSpan::total(spans, std::ssize(spans)));
-  double least = levels * passage + slots * spread_slot;
-  if (getenv("MODE")) least = atof(getenv("MODE"));  // KNOB
+  constexpr double passage = 1.2;
+  constexpr double spread_slot = 1.5e-4;
+  const Index count = std::ssize(pieces);
+  double least = levels * (passage + widest_level(pieces, count) * spread_slot);
   sweep.is_spread = true;
   sweep.chunk_rows = sweep.pattern.a.rows;
   for (int most = processors; most > 0; most = most * 3 / 4) {
-    const Index size = ceil_div(std::ssize(spans), most);
-    const double width = slots / static_cast<double>(LevelSpan::total(spans, size));
+    const Index size = ceil_div(count, most);
     const double time =
-        levels * std::max(step, step / 2 + width * slot_in_block) +
-        passage * std::min(static_cast<double>(ceil_div(std::ssize(spans), size)), levels);
+        levels * std::max(step, step / 2 + widest_level(pieces, size) * slot_in_block) +
+        passage * std::min(static_cast<double>(ceil_div(count, size) - 1), levels);
     if (time > least) continue;
     least = time;
     sweep.is_spread = false;
@@ -223,12 +232,11 @@ SweepPlan::SweepPlan(carya_queue& queue, const Triangles& pattern, bool is_upper
   launch(queue, {blocks_for(count), piece_rows}, levels_kernel, order_, order_.chunk_start, levels,
          pieces);
   download(found.data(), pieces, count, queue.stream);
-  choose_chunks(order_, found, queue.processors);
-  if (getenv("SAY")) printf("%s%d ", order_.is_spread ? "S" : "C", order_.chunks());  // KNOB
+  const int deepest =
+      std::ranges::max(found, {}, [](const Piece& piece) { return piece.levels.most; }).levels.most;
+  choose_chunks(order_, found, deepest + 1, queue.processors);
 
-  const auto deepest =
-      std::ranges::max(found, {}, [](const Piece& piece) { return piece.levels.most; });
-  const auto level_bits = static_cast<int>(std::bit_width<unsigned>(deepest.levels.most));
+  const auto level_bits = static_cast<int>(std::bit_width<unsigned>(deepest));
   const Executor executor(&queue);
   executor.for_each(rows, 1, MakeKey{order_, levels, level_bits, keys, unsorted});
   sort(level_bits + static_cast<int>(std::bit_width<unsigned>(order_.chunks())));

@@ -22,7 +22,7 @@ void Steps::queue(Index first, Index count) {
 /// A batch is recorded once it has shown that it recurs. By then its operators have their
 /// workspace, and the device has other work while the host records.
 void Steps::queue_batch(int phase, int count) {
-  const int uses_before_recording = getenv("USES") ? atoi(getenv("USES")) : 2;  // KNOB
+  constexpr int uses_before_recording = 2;
   if (!can_record_) return queue_directly(phase, count);
   Batch& known = batches_[{phase, count}];
   if (!known.recording && known.uses++ == uses_before_recording) try_record(known, phase, count);

@@ -36,41 +36,39 @@ class SparseKernels {
     return hn::AllFalse(typename S::Tag(), hn::IsNaN(probe));
   }
 
-  /// Rows [first, end), of which y takes the first. A row whose `twins` are 0 is left out. With
-  /// `Ahead` it asks for x early, for which `gather_distance` more entries must follow the rows.
-  template <bool Ahead>
-  static void by_rows(const carya_csr& a, const std::uint8_t* twins, int first, int end, const T* x,
-                      T* y) {
-    for (int i = first; i < end;) {
-      const Entries row = row_of(a, i);
-      const T* const values = static_cast<const T*>(a.values) + row.first;
-      const int* const column = a.column + row.first;
-      const int count = twins[i];
+  /// The bundles of the tile that starts at row `top`, and at y. They come in no order that the
+  /// processor could follow, so it asks for the entries that lie `ahead`.
+  static void by_rows(const carya_csr& a, std::span<const Bundle> bundles, int top, int ahead,
+                      const T* x, T* y) {
+    const int* const start = a.row_start + top;
+    const T* const all_values = static_cast<const T*>(a.values);
+    const int* const all_columns = a.column;
+    for (const auto [row, count] : bundles) {
+      const int size = start[row + 1] - start[row];
+      const T* const values = all_values + start[row];
+      const int* const column = all_columns + start[row];
       if (count == 1) {
-        y[i - first] = row_sum<Ahead>(values, column, row.size(), x);
+        __builtin_prefetch(values + ahead, 0, 2);
+        __builtin_prefetch(column + ahead, 0, 2);
+        y[row] = row_sum(values, column, size, x);
       } else if (count == 3) {
-        twin_sums<3, Ahead>(values, column, row.size(), x, y + i - first);
+        twin_sums<3>(values, column, size, x, y + row);
       } else if (count == 2) {
-        twin_sums<2, Ahead>(values, column, row.size(), x, y + i - first);
-      } else if (count == most_twins) {
-        twin_sums<most_twins, Ahead>(values, column, row.size(), x, y + i - first);
+        twin_sums<2>(values, column, size, x, y + row);
+      } else {
+        twin_sums<most_twins>(values, column, size, x, y + row);
       }
-      i += HWY_MAX(count, 1);
     }
   }
 
-  template <bool Ahead>
   static HWY_INLINE T row_sum(const T* values, const int* column, int size, const T* x) {
     T even{};
     T odd{};
     int e = 0;
     for (; e + 1 < size; e += 2) {
-      if (Ahead) __builtin_prefetch(x + column[e + gather_distance]);
-      if (Ahead) __builtin_prefetch(x + column[e + 1 + gather_distance]);
       even = multiply_add(values[e], x[column[e]], even);
       odd = multiply_add(values[e + 1], x[column[e + 1]], odd);
     }
-    if (Ahead) __builtin_prefetch(x + column[e + gather_distance]);
     return (e < size ? multiply_add(values[e], x[column[e]], even) : even) + odd;
   }
 
@@ -79,7 +77,7 @@ class SparseKernels {
                               const T* b, T* x) {
     for (const int row : rows) {
       const int size = *columns;
-      x[row] = (b[row] - row_sum<false>(values + 1, columns + 1, size, x)) * *values;
+      x[row] = (b[row] - row_sum(values + 1, columns + 1, size, x)) * *values;
       columns += size + 1;
       values += size + 1;
     }
@@ -92,14 +90,17 @@ class SparseKernels {
       const int top = line.top(Upper, order);
       const Line& coming = lines[HWY_MIN(&line - lines.data() + 2, std::ssize(lines) - 1)];
       const Index ahead = coming.top(Upper, order) - top;
+      const int planes = line.count + (Upper ? 2 : 1);
+      const char* wanted =
+          reinterpret_cast<const char*>(values + line.values(Upper)) + prefetch_bytes;
       const auto take = [&](int r, const auto& at) HWY_ATTR {
         Vector sum[S::parts];
         std::fill_n(sum, S::parts, S::zero());
         __builtin_prefetch(b + top + r + ahead);
         if (!Upper) __builtin_prefetch(x + top + r + ahead, 1);
+        for (int k = 0; k < planes; ++k, wanted += sizeof(Vector)) __builtin_prefetch(wanted);
         for (int k = 0; k < line.count; ++k) {
           const T* const from = values + (k + 1) * line.rows + r;
-          __builtin_prefetch(reinterpret_cast<const char*>(from) + 2 * prefetch_bytes);
           gain(sum, at.load(from),
                at.load(x + top + r + (Upper ? line.distance[k] : -line.distance[k])));
         }
@@ -148,13 +149,13 @@ class SparseKernels {
   }
 
   /// Adjacent rows with the same columns share the reading of x.
-  template <int Count, bool Ahead>
+  template <int Count>
   static HWY_INLINE void twin_sums(const T* values, const int* column, int size, const T* x, T* y) {
     T sums[Count]{};
+    for (int e = 0; e < size; e += line_items<int>) __builtin_prefetch(column + Count * size + e);
     for (int e = 0; e < size; ++e) {
       const T factor = x[column[e]];
-      if (Ahead) __builtin_prefetch(x + column[Count * size + HWY_MIN(e, gather_distance)]);
-      __builtin_prefetch(reinterpret_cast<const char*>(values + Count * e) + 2 * prefetch_bytes);
+      __builtin_prefetch(reinterpret_cast<const char*>(values + Count * e) + prefetch_bytes);
       CARYA_UNROLL
       for (int r = 0; r < Count; ++r) sums[r] = multiply_add(values[r * size + e], factor, sums[r]);
     }
