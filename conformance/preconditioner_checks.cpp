@@ -75,6 +75,17 @@ void try_preconditioner(const Device& device, Preconditioning kind, const Sparse
   });
 }
 
+/// Each vertex is joined to those that far back, but for one in `rarity`.
+Edges banded(Index vertices, std::initializer_list<Index> distances, Index rarity, Random& random) {
+  Edges edges{vertices};
+  for (const Index distance : distances) {
+    for (Index v = distance; v < vertices; ++v) {
+      if (random.below(rarity) > 0) edges.add(v, v - distance);
+    }
+  }
+  return edges;
+}
+
 Edges with_first_hub(Edges edges) {
   for (Index v = 1; v < edges.vertices; ++v) edges.add(v, 0);
   return edges;
@@ -97,9 +108,11 @@ void check_preconditioners(const Device& device, Depth depth) {
     graphs.insert(graphs.end(), {grid(260, 190), grid(41, 37, 33), grid(9000, 1).with_dense_rows(1),
                                  with_first_hub(random_graph(30000, 70000, random))});
   }
+  graphs.push_back(banded(at_depth(depth, 500, 3000, 40000), {1, 40, 41, 42, 377}, 60, random));
   for (const Edges& edges : graphs) {
     const SparseMatrix<T> general = unsymmetric<T>(edges, random, false).matrix();
     try_preconditioner(device, Preconditioning::ilu0, general, random);
+    try_preconditioner(device, Preconditioning::ilu0, transposed(general, false), random);
     try_preconditioner(device, Preconditioning::ic0, dominant<T>(edges, random, 0.5), random);
     if (edges.vertices < 5000) try_preconditioner(device, Preconditioning::jacobi, general, random);
   }

@@ -1,5 +1,5 @@
-// Carya in one page: a device, a dense kernel, a one-call solve, and a factorization that is
-// reused.
+// Carya in one page: a device, a dense kernel, a one-call solve, a factorization that is reused,
+// and an iterative solver.
 #include <carya/carya.hpp>
 #include <iostream>
 
@@ -29,6 +29,12 @@ int main() try {
   cholesky.solve(y, y);
   const std::vector<double> again = y.download();
   std::cout << "x again = " << again[0] << ' ' << again[1] << '\n';
+
+  // A system too large to factor is solved by iteration.
+  const carya::CsrMatrix csr(device, a);
+  carya::IterativeSolver cg(carya::Method::cg, csr,
+                            carya::Preconditioner(carya::Preconditioning::jacobi, csr));
+  std::cout << "CG took " << cg.solve(x, y).iterations << " iterations\n";
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

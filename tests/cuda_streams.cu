@@ -2,7 +2,9 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
+#include <atomic>
 #include <carya/carya.hpp>
+#include <thread>
 
 #include "dense_support.hpp"
 #include "problems.hpp"
@@ -212,6 +214,60 @@ TEST_CASE("queues work at once, each with its own workspace") {
   CHECK(gate.open());
   for (int round = 0; round < 20; ++round) alone.run(n);
   for (const Chain<float>& chain : chains) CHECK(chain.agrees_with(alone));
+}
+
+__global__ void second_difference(int n, const double* x, double* y) {
+  const auto i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (i < n) y[i] = 2 * x[i] - (i > 0 ? x[i - 1] : 0) - (i + 1 < n ? x[i + 1] : 0);
+}
+
+TEST_CASE("a solver replays the caller's kernel, unless the stream cannot be captured") {
+  constexpr int n = 512;
+  for (const Device& device : {Device::open("cuda"), Device::adopt(nullptr)}) {
+    auto* const stream = static_cast<cudaStream_t>(device.stream());
+    Index calls = 0;
+    const auto multiply = [&](const View<const double>& x, const View<double>& y) {
+      ++calls;
+      second_difference<<<2, n / 2, 0, stream>>>(n, x.data(), y.data());
+    };
+    std::vector<double> x(n);
+    const Index iterations =
+        IterativeSolver(Method::cg, Operator<double>(device, n, multiply, Replay::allowed))
+            .solve(std::vector(n, 1.0), x, {.tolerance = 1e-9})
+            .iterations;
+    CHECK(iterations == n / 2);
+    CHECK((calls < iterations / 4) == (stream != nullptr));
+    CHECK(x[0] == doctest::Approx(n / 2));
+  }
+}
+
+TEST_CASE("another thread may wait for the device while a solver records") {
+  const Device device = Device::open("cuda");
+  const CsrMatrix a(device, laplacian<double>(grid(60, 60), 4));
+  std::atomic<int> refusals = 0;
+  const std::jthread other([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) refusals += cudaDeviceSynchronize() == cudaSuccess ? 0 : 1;
+  });
+  std::vector<double> x(a.rows());
+  for (int round = 0; round < 10; ++round)
+    IterativeSolver(Method::cg, a, Preconditioner(Preconditioning::ic0, a))
+        .solve(std::vector(a.rows(), 1.0), x);
+  CHECK(refusals == 0);
+}
+
+TEST_CASE("a graph captures SpMV and a preconditioner") {
+  const Device device = Device::open("cuda");
+  const CsrMatrix a(device, laplacian<double>(grid(400, 1).with_dense_rows(1), 500));
+  const Preconditioner exact(Preconditioning::ilu0, a);
+  const Vector<double> x(device, a.rows());
+  const Vector<double> y(device, a.rows());
+  const Graph graph(device, [&] {
+    spmv(2, a, x, 0, y);
+    exact.apply(y, x);
+  });
+  x.upload(std::vector(a.rows(), 1.0));
+  for (int round = 0; round < 3; ++round) graph.launch();
+  for (const double value : x.download()) CHECK(value == doctest::Approx(8));
 }
 
 }  // namespace

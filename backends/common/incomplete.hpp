@@ -43,8 +43,7 @@ struct Triangles {
 /// A = L U apart from fill, where L has a unit diagonal. A crew of lanes does one row, and offers:
 ///   lane(), lanes, sync(), sum(value)
 ///   wait(k)      returns once row k is final;
-///   enter(row)   comes before for_matches(i, above, visit), which is that of this class for the
-///   row.
+///   enter(row)   comes before find(j), which gives that row's entry in column j, or -1.
 template <class T>
 struct IncompleteLu : Triangles {
   T* values;   ///< Of L and U, in the places of A's.
@@ -92,7 +91,13 @@ struct IncompleteLu : Triangles {
   template <class Crew, class Visit>
   CARYA_KERNEL void for_matches(int i, Entries rest, Entries above, const Crew& crew,
                                 const Visit& visit) const {
-    if (above.size() / 8 <= rest.size() + crew.lanes) return crew.for_matches(i, above, visit);
+    if (above.size() / 8 <= rest.size() + crew.lanes) {
+      for (int f = above.first + crew.lane(); f < above.end; f += crew.lanes) {
+        const int own = a.column[f] == i ? -1 : crew.find(a.column[f]);
+        if (own >= 0 || a.column[f] == i) visit(own, f);
+      }
+      return;
+    }
     for (int e = rest.first - 1 + crew.lane(); e < rest.end; e += crew.lanes) {
       const bool is_diagonal = e < rest.first;
       if (!is_diagonal && a.column[e] == i) continue;

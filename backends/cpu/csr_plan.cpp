@@ -12,14 +12,14 @@ namespace {
 // Costs are counted in entries that are read through an index.
 constexpr Index row_cost = 5;
 constexpr Index entries_in_simd = 3;
-constexpr Index least_part_cost = 20000;  // Repays starting a thread.
+constexpr Index least_part_cost = 32000;  // Repays moving x and y between the caches.
 
 }  // namespace
 
 template <class T>
 CsrPlan<T>::CsrPlan(const carya_queue& queue, const carya_csr& a)
     : a_(a), tiles_(ceil_div<Index>(a.rows, spmv_tile_rows)), bundles_(a.rows) {
-  Team(queue, a.entries >= 4 * least_part_cost).for_runs(std::ssize(tiles_), [&](Index t) {
+  Team(queue, a.entries >= least_part_cost).for_runs(std::ssize(tiles_), [&](Index t) {
     find_diagonals(t);
     find_bundles(t);
   });

@@ -36,26 +36,10 @@ class alignas(64) RowWorker {
     }
   }
 
-  /// The matches are listed first, because no processor could predict which entries they are.
-  template <class Visit>
-  void for_matches(int i, Entries above, const Visit& visit) const {
-    constexpr int batch = 64;
-    int own[batch];
-    int other[batch];
-    for (int f = above.first; f < above.end;) {
-      int count = 0;
-      for (const int end = f + std::min(batch, above.end - f); f < end; ++f) {
-        const int j = column_[f];
-        const int place = has_table() ? table_[slot(j)] : shared;
-        const int e =
-            std::max(place == shared ? row_.from_column(column_, j) : place - 1, row_.first);
-        own[count] = j == i ? -1 : e;
-        other[count] = f;
-        count +=
-            static_cast<int>(j == i) | static_cast<int>(column_[std::min(e, row_.end - 1)] == j);
-      }
-      for (int k = 0; k < count; ++k) visit(own[k], other[k]);
-    }
+  [[nodiscard]] int find(int j) const {
+    const int place = has_table() ? table_[slot(j)] : shared;
+    if (place == shared) return row_.find(column_, j);
+    return place != absent && column_[place - 1] == j ? place - 1 : -1;
   }
 
  private:

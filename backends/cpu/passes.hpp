@@ -43,13 +43,15 @@ class Pass {
         room_(queue.scratch<Wide<T>>(parts_ * stride_)) {}
 
   [[nodiscard]] Index count_parts() const {
-    if (pass_.kind == CARYA_PRODUCT) return CsrPlan<T>::of(*pass_.a).parts();
+    const Index of_matrix = pass_.a != nullptr ? CsrPlan<T>::of(*pass_.a).parts() : 1;
+    if (pass_.kind == CARYA_PRODUCT) return of_matrix;
     // All passes of a method must share alike, or its vectors would move between the caches.
     constexpr Index usual_vectors = 6;
     const Index by_bytes =
         pass_.size * (usual_vectors + columns_) * Index{sizeof(T)} / least_part_bytes;
+    const Index count = std::max(by_bytes, std::min(of_matrix, pass_.size / block_rows));
     return static_cast<Index>(
-        std::bit_floor<std::uint64_t>(std::clamp<Index>(by_bytes, 1, most_parts)));
+        std::bit_floor<std::uint64_t>(std::clamp<Index>(count, 1, most_parts)));
   }
 
   /// The projection before has left the basis's last rows in the cache.

@@ -21,14 +21,7 @@ struct RowWarp {
 
   __device__ void wait(int k) const { wait_for(is_done[k], 1); }
   __device__ void enter(Entries own) { row = own; }
-
-  template <class Visit>
-  __device__ void for_matches(int i, Entries above, const Visit& visit) const {
-    for (int f = above.first + lane(); f < above.end; f += lanes) {
-      const int own = column[f] == i ? -1 : row.find(column, column[f]);
-      if (own >= 0 || column[f] == i) visit(own, f);
-    }
-  }
+  __device__ int find(int j) const { return row.find(column, j); }
 
   const int* column;
   int* is_done;

@@ -56,6 +56,7 @@ void Program::flush() {
   pass_.size = pass_.vectors > 0 ? static_cast<std::int32_t>(size_) : 1;
   pass_.is_gated = is_gated_ ? 1 : 0;
   pass_.numbers = numbers_;
+  if (pass_.kind != CARYA_PRODUCT) pass_.a = matrix_;
   queue_.call(queue_.krylov().pass, &pass_);
   pass_ = {};
 }

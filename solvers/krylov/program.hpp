@@ -81,7 +81,8 @@ class Program {
   static constexpr int zero = 1;
   static constexpr int one = 2;
 
-  Program(Queue& queue, carya_scalar type, Index size) : queue_(queue), type_(type), size_(size) {}
+  Program(const LinearMap& a, carya_scalar type)
+      : queue_(a.device.queue()), type_(type), size_(a.size), matrix_(a.matrix) {}
 
   void use_numbers(carya_complex* numbers) { numbers_ = numbers; }
   /// Whether the passes that follow do nothing once the gate is shut.
@@ -125,6 +126,7 @@ class Program {
   Queue& queue_;
   carya_scalar type_;
   Index size_;
+  const carya_csr* matrix_;
   carya_complex* numbers_ = nullptr;
   bool is_gated_ = false;
   int variables_ = one + 1;

@@ -13,7 +13,7 @@ constexpr int common_vectors = 3;
 }  // namespace
 
 Run::Run(const LinearMap& matrix, const LinearMap& preconditioner, Type type, double epsilon)
-    : Program(matrix.device.queue(), code_of(type), matrix.size),
+    : Program(matrix, code_of(type)),
       a_(matrix),
       m_(preconditioner),
       type_(type),

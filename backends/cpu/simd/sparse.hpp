@@ -151,14 +151,20 @@ class SparseKernels {
   /// Adjacent rows with the same columns share the reading of x.
   template <int Count>
   static HWY_INLINE void twin_sums(const T* values, const int* column, int size, const T* x, T* y) {
-    T sums[Count]{};
-    for (int e = 0; e < size; e += line_items<int>) __builtin_prefetch(column + Count * size + e);
-    for (int e = 0; e < size; ++e) {
+    T even[Count]{};
+    T odd[Count]{};
+    const auto take = [&](T(&sums)[Count], int e) HWY_ATTR {
       const T factor = x[column[e]];
-      __builtin_prefetch(reinterpret_cast<const char*>(values + Count * e) + prefetch_bytes);
       CARYA_UNROLL
       for (int r = 0; r < Count; ++r) sums[r] = multiply_add(values[r * size + e], factor, sums[r]);
+    };
+    int e = 0;
+    for (; e + 1 < size; e += 2) {
+      take(even, e);
+      take(odd, e + 1);
     }
-    std::copy_n(sums, Count, y);
+    if (e < size) take(even, e);
+    CARYA_UNROLL
+    for (int r = 0; r < Count; ++r) y[r] = even[r] + odd[r];
   }
 };
