@@ -31,7 +31,8 @@ CASES = {
         {
             "lap3d:22 lap3d:46 lap3d:100 lap3d:215": "cg minres",
             "flow3d:22 flow3d:46 flow3d:100 flow3d:215": "bicgstab gmres",
-            "lap2d:100 lap2d:316 lap2d:1000 mesh:71 mesh:224 mesh:707 tets:15 tets:32 tets:69": "cg",
+            "lap2d:100 lap2d:316 lap2d:1000 mesh:71 mesh:224 mesh:707": "cg",
+            "tets:15 tets:32 tets:69": "cg",
             "flow2d:100 flow2d:316 flow2d:1000": "gmres",
         },
         "ilu0",
@@ -46,7 +47,8 @@ CASES = {
         "ic0",
     ),
     ("spmv", "cuda"): products(
-        "lap2d:100 lap2d:1000 lap3d:46 lap3d:150 mesh:224 mesh:1000 tets:15 tets:50 web:100000 web:3000000"
+        "lap2d:100 lap2d:1000 lap3d:46 lap3d:150 mesh:224 mesh:1000 "
+        "tets:15 tets:50 web:100000 web:3000000"
     ),
     ("spmv", "cpu"): products(
         "lap2d:100 lap2d:1000 lap3d:46 mesh:71 mesh:707 tets:15 tets:40 web:10000 web:1000000"

@@ -237,7 +237,7 @@ TEST_CASE("a solver replays the caller's kernel, unless the stream cannot be cap
             .iterations;
     CHECK(iterations == n / 2);
     CHECK((calls < iterations / 4) == (stream != nullptr));
-    CHECK(x[0] == doctest::Approx(n / 2));
+    CHECK(x[0] == doctest::Approx(0.5 * n));
   }
 }
 

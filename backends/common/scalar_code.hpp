@@ -49,13 +49,19 @@ class Numbers {
   }
 
   CARYA_SHARED void run(const carya_instruction* code, int count, bool are_sums_finite) const {
-    if (!are_sums_finite) return stop(CARYA_STOP_NOT_FINITE);
+    if (!are_sums_finite) {
+      stop(CARYA_STOP_NOT_FINITE);
+      return;
+    }
     for (int k = 0; k < count; ++k) {
       const carya_instruction instruction = code[k];
       const Number a = (*this)[instruction.a];
       const Number b = (*this)[instruction.b];
       if (instruction.opcode == CARYA_STOP_IF_LESS) {
-        if (a.re < b.re) return stop(instruction.to);
+        if (a.re < b.re) {
+          stop(instruction.to);
+          return;
+        }
       } else if (instruction.opcode == CARYA_APPEND) {
         (*this)[instruction.to + static_cast<int>(b.re) % instruction.count] = a;
       } else {

@@ -11,7 +11,10 @@ namespace {
 /// A stable sort by a key from 0 to `most`.
 template <class Key>
 void sort_by(std::span<int> units, Index most, const Key& key) {
-  if (most > 8 * std::ssize(units) + 64) return void(std::ranges::stable_sort(units, {}, key));
+  if (most > 8 * std::ssize(units) + 64) {
+    std::ranges::stable_sort(units, {}, key);
+    return;
+  }
   const std::vector<int> given(units.begin(), units.end());
   std::vector<int> next(most + 2);
   for (const int unit : given) ++next[key(unit) + 1];

@@ -58,7 +58,10 @@ void plan_spmv(carya_queue* queue, carya_csr* a) {
 void destroy_spmv_plan(carya_queue* /*queue*/, carya_csr_plan* plan) { delete plan; }
 
 void spmv(carya_queue* queue, const carya_spmv* request) {
-  if (request->a->plan == nullptr) return spmv_once(*queue, *request);
+  if (request->a->plan == nullptr) {
+    spmv_once(*queue, *request);
+    return;
+  }
   with_scalar(request->a->type, [&]<class T>() { multiply<T>(*queue, *request); });
 }
 

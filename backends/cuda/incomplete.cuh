@@ -119,8 +119,8 @@ class Incomplete : public carya_incomplete {
     queue.fill(counters_, 0, counter_count() * Index{sizeof(int)});
     const SweepOrder& forward = plans_[0].order();
     constexpr int rows_for_block = 4 * factor_row_threads / warp_size;
-    const Index for_chunk = lesser<Index>(ceil_div<Index>(forward.chunk_rows, rows_for_block),
-                                          greater(8 * queue.processors / forward.chunks(), 1));
+    const auto for_chunk = lesser<Index>(ceil_div<Index>(forward.chunk_rows, rows_for_block),
+                                         greater(8 * queue.processors / forward.chunks(), 1));
     launch(queue, {blocks_for(for_chunk * forward.chunks()), factor_row_threads},
            factor_rows_kernel<T>, lu_, forward, counters_);
     for (const Sweep<T>& sweep : sweeps_)

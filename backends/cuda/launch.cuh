@@ -104,6 +104,11 @@ __device__ T shuffle_across(T value, int bits) {
   return shuffle_words(value, [=](auto word) { return __shfl_xor_sync(whole_warp, word, bits); });
 }
 
+/// A bit for each lane in which it holds.
+__device__ inline unsigned lanes_where(bool holds) {
+  return __ballot_sync(whole_warp, holds ? 1 : 0);
+}
+
 /// The sum over each run of `Lanes` lanes, in all of them.
 template <int Lanes = warp_size, class T>
 __device__ T lane_sum(T value) {

@@ -14,7 +14,7 @@ struct Words {
       sizeof(S) == 2, short,
       std::conditional_t<sizeof(S) == 4, int,
                          std::conditional_t<sizeof(S) == 8, long long, longlong2>>>;
-  static constexpr int count = sizeof(S) / sizeof(Word);
+  static constexpr int count = sizeof(S) / sizeof(Word);  // NOLINT(bugprone-sizeof-expression)
 
   template <class Load>
   __device__ static S load(const S* address, const Load& load_word) {

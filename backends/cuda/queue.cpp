@@ -30,7 +30,10 @@ void carya_queue::launch(const void* kernel, Shape shape, void** arguments) cons
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                most_shared_bytes));
   shape.follows &= overlaps_launches;
-  if (recording != nullptr) return recording->add_kernel(kernel, shape, arguments);
+  if (recording != nullptr) {
+    recording->add_kernel(kernel, shape, arguments);
+    return;
+  }
   cudaLaunchAttribute overlap{};
   overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   overlap.val.programmaticStreamSerializationAllowed = 1;
@@ -41,7 +44,10 @@ void carya_queue::launch(const void* kernel, Shape shape, void** arguments) cons
 
 void carya_queue::fill(void* memory, int byte, Index bytes) const {
   if (bytes == 0) return;
-  if (recording != nullptr) return recording->add_fill(memory, byte, bytes);
+  if (recording != nullptr) {
+    recording->add_fill(memory, byte, bytes);
+    return;
+  }
   check(cudaMemsetAsync(memory, byte, bytes, stream));
 }
 

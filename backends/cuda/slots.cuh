@@ -106,7 +106,7 @@ __device__ T distant_sum(Slot<T>& slot, const T* x) {
     if (slot.row == Slot<T>::idle) slot.source[k] = Slot<T>::no_source;
     if (slot.source[k] >= 0) wanted |= 1U << k;
   }
-  if (!__any_sync(whole_warp, wanted != 0)) return T{};
+  if (lanes_where(wanted != 0) == 0) return T{};
   for (unsigned asking = whole_warp; asking != 0;) {
     const unsigned asked = (asking >> lane_index() & 1U) != 0 ? wanted : 0;
 #pragma unroll
@@ -117,7 +117,7 @@ __device__ T distant_sum(Slot<T>& slot, const T* x) {
     for (int k = 0; k < slot_entries; ++k) {
       if ((asked >> k & 1U) != 0 && found[k].is_known()) wanted ^= 1U << k;
     }
-    const unsigned waiting = __ballot_sync(whole_warp, wanted != 0);
+    const unsigned waiting = lanes_where(wanted != 0);
     const unsigned refused = waiting & asking;
     asking = refused == 0 || __popc(waiting) <= few
                  ? waiting

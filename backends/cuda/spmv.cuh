@@ -135,7 +135,7 @@ class Spmv {
     const int to = lesser(row.end - first, count);
     // The whole warp sums a row that would keep the others waiting.
     const bool is_heavy = shuffle(to - from, lane_index() & -lanes) > warp_size * lanes;
-    const unsigned heavy = __ballot_sync(whole_warp, is_heavy && (lane_index() & (lanes - 1)) == 0);
+    const unsigned heavy = lanes_where(is_heavy && (lane_index() & (lanes - 1)) == 0);
 #pragma unroll
     for (int k = 0; k < Vectors; ++k) {
       T products[spmv_batch<T>];
@@ -173,8 +173,7 @@ class Spmv {
   /// Each row's sums, in its first lane.
   __device__ Row group_sums(Entries row) const {
     const bool leads = lane_index() % (1 << lane_bits_) == 0;
-    unsigned long_rows =
-        __ballot_sync(whole_warp, pieces_ != nullptr && leads && Long::pieces(row) > 0);
+    unsigned long_rows = lanes_where(pieces_ != nullptr && leads && Long::pieces(row) > 0);
     Row sum{};
     for (int first = shuffle(row.first, 0);; long_rows &= long_rows - 1) {
       const int owner = long_rows != 0 ? __ffs(static_cast<int>(long_rows)) - 1 : warp_size - 1;

@@ -15,6 +15,7 @@ constexpr int sweep_teams = sizeof(T) > 8 ? 10 : 15;
 template <class Value>
 __device__ void settle(Value& value) {
   value = shuffle_words(value, [](auto word) {
+    // NOLINTNEXTLINE(bugprone-branch-clone): the constraints differ.
     if constexpr (std::is_same_v<decltype(word), double>) {
       asm volatile("" : "+d"(word));
     } else if constexpr (std::is_same_v<decltype(word), float>) {
@@ -47,7 +48,7 @@ class SweepTeam {
       T sum = slot.row >= 0 ? b[slot.row] : T{};
       coming = sweep_.load_slot(next_);
       const int after_next = sweep_.slot_at(step_ + 2 * teams, end_);
-      const unsigned followers = __ballot_sync(whole_warp, slot.row == Slot<T>::follower);
+      const unsigned followers = lanes_where(slot.row == Slot<T>::follower);
       sum = start_sum(sweep_, slot, followers, sum, x);
       if (coming.row >= 0) prefetch(b + coming.row);
       sum = take_turn(slot, sum, followers);
@@ -123,7 +124,7 @@ __global__ void __launch_bounds__(sweep_teams<T>* step_slots, 1)
   if (is_shut(gate)) return;
   team.run(b, x);
   __syncthreads();
-  const Index end = lesser<Index>(Index{chunk + 1} * sweep.chunk_rows, sweep.pattern.a.rows);
+  const auto end = lesser<Index>(Index{chunk + 1} * sweep.chunk_rows, sweep.pattern.a.rows);
   for (Index p = Index{chunk} * sweep.chunk_rows + thread_index(); p < end; p += thread_count())
     Awaited<T>::forget(next_result[sweep.turned(static_cast<int>(p))]);
 }
@@ -141,7 +142,7 @@ __global__ void __launch_bounds__(spread_steps* step_slots)
   follow_previous_kernel();
   Slot<T> slot = sweep.load_slot(own);
   if (is_shut(gate)) return;
-  const unsigned followers = __ballot_sync(whole_warp, slot.row == Slot<T>::follower);
+  const unsigned followers = lanes_where(slot.row == Slot<T>::follower);
   const T sum = join_followers(
       start_sum(sweep, slot, followers, slot.row >= 0 ? b[slot.row] : T{}, x), followers);
   if (slot.row < 0) return;

@@ -53,10 +53,10 @@ __global__ void __launch_bounds__(piece_rows)
     needed = next();
     return true;
   };
-  while (__any_sync(whole_warp, level < 0)) {
+  while (lanes_where(level < 0) != 0) {
     while (needed < first && take(atomic(levels[needed]).load(::cuda::memory_order_relaxed))) {
     }
-    for (bool has_moved = true; __any_sync(whole_warp, has_moved);) {
+    for (bool has_moved = true; lanes_where(has_moved) != 0;) {
       const int found = shuffle(level, static_cast<int>(needed - first));
       has_moved = needed >= first && needed < position && take(found);
       if (needed < position || level >= 0) continue;
@@ -104,7 +104,7 @@ __global__ void deal_kernel(int rows, const Key* keys, Place* places, Piece* pie
     const bool starts =
         position == first || (keys[position] ^ keys[position - 1]) >> slot_bits != 0;
     const int own = static_cast<int>(keys[position] % most_row_slots) + 1;
-    const unsigned starting = __ballot_sync(whole_warp, starts);
+    const unsigned starting = lanes_where(starts);
     Place place{};
 #pragma unroll 8
     for (int k = 0; k < lesser(warp_size, count - top); ++k) {
@@ -198,7 +198,7 @@ void add_up(std::vector<Piece>& pieces) {
 SweepPlan::SweepPlan(carya_queue& queue, const Triangles& pattern, bool is_upper)
     : order_{pattern, is_upper} {
   const int rows = pattern.a.rows;
-  const Index count = ceil_div<Index>(rows, piece_rows);
+  const auto count = ceil_div<Index>(rows, piece_rows);
   arena_.make([&] {
     arena_.add(order_.order, rows);
     arena_.add(order_.slot_of, rows);

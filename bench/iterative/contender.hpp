@@ -41,7 +41,7 @@ class Contender {
   [[nodiscard]] virtual bool is_leader() const { return true; }
 
   /// Frees what the last `set_up` made.
-  virtual void reset() = 0;
+  virtual void clear_set_up() = 0;
   /// Makes the library's matrix from the arrays, and makes the preconditioner.
   virtual void set_up(const Task& task) = 0;
   /// Returns the iterations.

@@ -36,7 +36,7 @@ class Cusparse : public DeviceContender {
   ~Cusparse() override { release(); }
 
   [[nodiscard]] std::string name() const override { return "cuSPARSE"; }
-  void reset() override { release(); }
+  void clear_set_up() override { release(); }
 
   void set_up(const Task& task) override {
     kind_ = task.preconditioning;
@@ -75,9 +75,14 @@ class Cusparse : public DeviceContender {
   }
 
   void precondition(double* r, double* z) {
-    if (kind_ == Preconditioning::none) return copy(r, z);
-    if (kind_ == Preconditioning::jacobi)
-      return check(cublasDdgmm(handles().blas, CUBLAS_SIDE_LEFT, n_, 1, r, n_, own_, 1, z, n_));
+    if (kind_ == Preconditioning::none) {
+      copy(r, z);
+      return;
+    }
+    if (kind_ == Preconditioning::jacobi) {
+      check(cublasDdgmm(handles().blas, CUBLAS_SIDE_LEFT, n_, 1, r, n_, own_, 1, z, n_));
+      return;
+    }
     for (const auto& [side, from, to] : {std::tuple(0, r, own_), std::tuple(1, own_, z)}) {
       check(cusparseSpSV_solve(handles().sparse, plain, &one, triangles_.at(side), dense(from),
                                dense(to), CUDA_R_64F, CUSPARSE_SPSV_ALG_DEFAULT, plans_.at(side)));

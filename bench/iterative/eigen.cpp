@@ -23,13 +23,18 @@ class EigenContender : public Contender {
         x_(b_) {}
 
   [[nodiscard]] std::string name() const override { return "Eigen"; }
-  void reset() override { solve_ = {}; }
+  void clear_set_up() override { solve_ = {}; }
 
   void set_up(const Task& task) override {
     using Cholesky = Eigen::IncompleteCholesky<double, Eigen::Lower, Eigen::NaturalOrdering<int>>;
-    if (task.preconditioning == Preconditioning::ic0) return choose<Cholesky>(task);
-    if (task.preconditioning == Preconditioning::ilu0)
-      return choose<Eigen::IncompleteLUT<double>>(task);
+    if (task.preconditioning == Preconditioning::ic0) {
+      choose<Cholesky>(task);
+      return;
+    }
+    if (task.preconditioning == Preconditioning::ilu0) {
+      choose<Eigen::IncompleteLUT<double>>(task);
+      return;
+    }
     if (task.preconditioning == Preconditioning::jacobi)
       choose<Eigen::DiagonalPreconditioner<double>>(task);
   }

@@ -33,7 +33,7 @@ class Bench {
   [[nodiscard]] const Contender& contender() const { return *contender_; }
 
   Line time_product(bool transposed) {
-    contender_->reset();
+    contender_->clear_set_up();
     contender_->set_up({Method::cg, Preconditioning::none, tolerance, 0, false});
     contender_->multiply(transposed, 2);
     const int times = std::clamp(20'000'000 / (system_.entries() + 1), 5, 200);
@@ -74,7 +74,7 @@ class Bench {
   };
 
   Timing time_once(const Task& task) {
-    contender_->reset();
+    contender_->clear_set_up();
     Timing timing;
     timing.set_up = measure::seconds([&] { contender_->set_up(task); });
     timing.solve = measure::seconds([&] { timing.iterations = contender_->solve(task); });

@@ -54,7 +54,7 @@ class Petsc : public Contender {
   [[nodiscard]] std::string name() const override { return ranks_ == 1 ? "PETSc" : "PETSc on MPI"; }
   [[nodiscard]] bool is_leader() const override { return rank_ == 0; }
 
-  void reset() override {
+  void clear_set_up() override {
     check(KSPDestroy(&ksp_));
     check(MatDestroy(&a_));
     check(VecSet(x_, 0));

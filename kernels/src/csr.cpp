@@ -49,9 +49,14 @@ void PlannedCsr<T>::set_values(const View<const T>& values) {
   require_device(this->device(), values.device(), "the values");
   if (!has_size(values, given()))
     fail("the values must be ", given(), " x 1, but are ", Size{values});
+  take(values);
+  if (transpose_) transpose_->take(this->values());
+}
+
+template <Scalar T>
+void PlannedCsr<T>::take(const View<const T>& values) {
   this->assemble(values);
   this->queue().call(this->queue().sparse().plan, &this->changeable_csr());
-  if (transpose_) transpose_->set_values(this->values());
 }
 
 /// A's rows, read as columns, are the pattern of a matrix that takes A's values as they lie.
@@ -65,7 +70,7 @@ const PlannedCsr<T>& PlannedCsr<T>::transpose() {
   auto made = std::make_unique<PlannedCsr>(
       this->device(), SparsePattern::csc(a.columns, a.rows, fetched(a.row_start, a.rows + 1),
                                          fetched(a.column, a.entries)));
-  made->set_values(this->values());
+  made->take(this->values());
   transpose_ = std::move(made);
   return *transpose_;
 }

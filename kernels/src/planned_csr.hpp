@@ -27,6 +27,8 @@ class PlannedCsr : public DeviceCsr<T> {
   const PlannedCsr& transpose();
 
  private:
+  void take(const View<const T>& values);
+
   std::optional<SparsePattern> pattern_;
   std::unique_ptr<PlannedCsr> transpose_;
 };

@@ -132,7 +132,10 @@ void Program::call(const LinearMap& map, Column from, Column to) {
   const auto work = [&] {
     map.function(from.data, to.data, is_gated_ ? numbers_ + gate : nullptr);
   };
-  if (!is_recording || map.queueing != LinearMap::Queueing::foreign) return work();
+  if (!is_recording || map.queueing != LinearMap::Queueing::foreign) {
+    work();
+    return;
+  }
   with_body(work, [&](carya_body body, void* context) {
     queue_.call(queue_.replay().embed, body, context);
   });

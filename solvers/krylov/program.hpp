@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <exception>
 #include <span>
 
 #include "krylov/linear_map.hpp"
@@ -27,10 +28,10 @@ class Variable : public Number {
   ~Variable() = default;
 
   /// These copy the value.
-  Variable& operator=(const Number& value);
-  Variable& operator=(const Variable& value) {
-    return *this = static_cast<const Number&>(value);
-  }  // NOLINT(bugprone-unhandled-self-assignment)
+  Variable& operator=(
+      const Number& value);  // NOLINT(bugprone-derived-method-shadowing-base-method)
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  Variable& operator=(const Variable& value) { return *this = static_cast<const Number&>(value); }
 };
 
 Number operator+(Number a, Number b);

@@ -24,10 +24,11 @@ Number Run::allocate(const Needs& needs) {
   constexpr int first = CARYA_REGISTERS + kept_estimates;
   constexpr Index number_size = sizeof(carya_complex);
   const Index numbers = aligned_rows(first + needs.numbers, number_size);
-  memory_.emplace(a_.device, numbers + leading_ * item_size(type_) / number_size *
-                                           (common_vectors + needs.vectors));
-  use_numbers(reinterpret_cast<carya_complex*>(memory_->data()));
-  vectors_ = reinterpret_cast<std::byte*>(memory_->data() + numbers);
+  memory_ =
+      Vector<std::complex<double>>(a_.device, numbers + leading_ * item_size(type_) / number_size *
+                                                            (common_vectors + needs.vectors));
+  use_numbers(reinterpret_cast<carya_complex*>(memory_.data()));
+  vectors_ = reinterpret_cast<std::byte*>(memory_.data() + numbers);
   return number(first);
 }
 
@@ -46,11 +47,11 @@ void Run::conclude(Number norm) {
 }
 
 std::vector<std::complex<double>> Run::fetch(Number first, int count) const {
-  return memory_.value().block(first.at, 0, count, 1).download();
+  return memory_.block(first.at, 0, count, 1).download();
 }
 
 void Run::give(Number first, std::span<const std::complex<double>> values) const {
-  memory_.value().block(first.at, 0, std::ssize(values), 1).upload(values);
+  memory_.block(first.at, 0, std::ssize(values), 1).upload(values);
 }
 
 void Run::begin(double norm, double target) {
@@ -73,7 +74,7 @@ void Run::add_correction() {
 }
 
 void Run::read(State& state) const {
-  memory_.value().block(0, 0, std::ssize(state.numbers), 1).download(state.numbers);
+  memory_.block(0, 0, std::ssize(state.numbers), 1).download(state.numbers);
   state.stop = static_cast<Stop>(static_cast<int>(state.numbers[gate].real()));
   state.steps = static_cast<Index>(state.numbers.at(steps_.at).real());
 }

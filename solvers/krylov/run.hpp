@@ -3,7 +3,6 @@
 
 #include <carya/dense.hpp>
 #include <complex>
-#include <optional>
 #include <vector>
 
 #include "krylov/program.hpp"
@@ -11,7 +10,8 @@
 namespace carya::detail {
 
 /// The values of the gate.
-enum class Stop : std::uint8_t { none, not_finite = CARYA_STOP_NOT_FINITE, reached, breakdown };
+enum class Stop : std::uint8_t { none, not_finite, reached, breakdown };
+static_assert(static_cast<int>(Stop::not_finite) == CARYA_STOP_NOT_FINITE);
 
 struct Needs {
   int vectors;
@@ -96,7 +96,7 @@ class Run : public Program {
   const Number target_ = variable();
   Variable steps_ = variable();
   /// The scalars, and then the vectors.
-  std::optional<Vector<std::complex<double>>> memory_;
+  Vector<std::complex<double>> memory_{a_.device, 0};
   std::byte* vectors_ = nullptr;
 };
 

@@ -23,7 +23,10 @@ void Steps::queue(Index first, Index count) {
 /// workspace, and the device has other work while the host records.
 void Steps::queue_batch(int phase, int count) {
   constexpr int uses_before_recording = 2;
-  if (!can_record_) return queue_directly(phase, count);
+  if (!can_record_) {
+    queue_directly(phase, count);
+    return;
+  }
   Batch& known = batches_[{phase, count}];
   if (!known.recording && known.uses++ == uses_before_recording) try_record(known, phase, count);
   known.recording ? queue_.call(queue_.replay().replay, known.recording.get())

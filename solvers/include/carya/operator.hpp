@@ -58,7 +58,7 @@ class CARYA_API Operator {
 
   Operator(const View<const T>& hermitian, bool is_lower);
   template <Scalar Other>
-  Operator(Factorization<Other>& factors, Inverse);
+  Operator(Factorization<Other>& factors, Inverse /*tag*/);
 
   std::shared_ptr<const detail::LinearMap> data_;
 };
