@@ -54,10 +54,8 @@ class Bench {
       residual = conformance::relative_residual(a_, contender_->x(), system_.b);
       if (residual <= tolerance * 1.01 || !(residual < tolerance * 1e3)) break;
     }
-    constexpr int few_entries = 1'000'000;
-    for (int more = task.is_for_count ? 0 : (system_.entries() > few_entries ? 2 : 4); more > 0;
-         --more)
-      timings.push_back(time_once(task));
+    const int repeats = system_.entries() < 1'000'000 ? 5 : (system_.entries() < 5'000'000 ? 3 : 1);
+    while (!task.is_for_count && std::ssize(timings) < repeats) timings.push_back(time_once(task));
     std::ranges::sort(timings, {}, [](const Timing& t) { return t.set_up + t.solve; });
     const Timing& median = timings[timings.size() / 2];
     return {{"iterations", median.iterations},
