@@ -99,6 +99,11 @@ TEST_CASE("IC(0) enlarges the diagonal where a positive definite matrix needs it
     matrix.set_values(std::vector<double>{3, 3, 3, 3, -1, -1, -1, -1});
     m.refresh();
     CHECK(m.shift() == 0);
+    matrix.set_values(std::vector<double>{-3, -3, -3, -3, 2, 2, 2, -2});
+    m.refresh();
+    CHECK(m.shift() == doctest::Approx(0.256));
+    solver.solve(b, x);
+    check_close(x, {-1, -2, -3, -4}, 1e-12);
     check_contains(failure<InvalidArgument>([&] {
                      applied(device, Preconditioning::ic0,
                              entries(2, 2, {{1, 1, 2}, {2, 2, 2}, {2, 1, 1}}), {1, 1});

@@ -49,7 +49,7 @@ struct IncompleteLu : Triangles {
   T* values;   ///< Of L and U, in the places of A's.
   T* inverse;  ///< 1 / U(i, i), or 0 if the pivot is of no use.
   double shift = 0;
-  bool must_be_positive = false;
+  bool is_definite = false;
 
   template <class Crew>
   CARYA_KERNEL void factor_row(int i, Crew& crew) const {
@@ -81,7 +81,7 @@ struct IncompleteLu : Triangles {
     }
     const T pivot = diagonal - crew.sum(lost);
     const Real<T> terms = magnitude(diagonal) + crew.sum(lost_size);
-    if (crew.lane() == 0) inverse[i] = inverse_of(pivot, terms);
+    if (crew.lane() == 0) inverse[i] = inverse_of(pivot, diagonal, terms);
   }
 
  private:
@@ -106,9 +106,10 @@ struct IncompleteLu : Triangles {
     }
   }
 
-  [[nodiscard]] CARYA_KERNEL T inverse_of(T pivot, Real<T> terms) const {
+  [[nodiscard]] CARYA_KERNEL T inverse_of(T pivot, T diagonal, Real<T> terms) const {
     constexpr Real<T> rounding = 4 * (std::is_same_v<Real<T>, float> ? FLT_EPSILON : DBL_EPSILON);
-    if (must_be_positive) pivot = from_real<T>(greater<Real<T>>(real(pivot), 0));
+    if (is_definite)
+      pivot = from_real<T>((real(pivot) < 0) == (real(diagonal) < 0) ? real(pivot) : 0);
     const T result = magnitude(pivot) > rounding * terms ? reciprocal(pivot) : T{};
     return magnitude(result) < HUGE_VAL ? result : T{};
   }

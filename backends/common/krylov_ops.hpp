@@ -13,7 +13,7 @@ struct carya_incomplete {  // NOLINT(readability-identifier-naming): the C inter
   carya_incomplete& operator=(const carya_incomplete&) = delete;
   virtual ~carya_incomplete() = default;
 
-  virtual int factor(carya_queue& queue, double shift, bool must_be_positive) = 0;
+  virtual int factor(carya_queue& queue, double shift, bool is_definite) = 0;
   virtual void apply(carya_queue& queue, const void* from, void* to, const carya_complex* gate) = 0;
 };
 
@@ -48,15 +48,16 @@ struct ExamineRow {
     const auto i = static_cast<int>(row);
     double norm = 0;
     double gap = 0;
-    bool is_positive = false;
+    const int sign = real(value_at<T>(a, 0, 0)) < 0 ? -1 : 1;
+    bool has_sign = false;
     for (int e = a.row_start[i]; e < a.row_start[i + 1]; ++e) {
       const T value = static_cast<const T*>(a.values)[e];
       norm += modulus(value);
-      if (a.column[e] == i) is_positive = real(value) > 0;
+      if (a.column[e] == i) has_sign = sign * real(value) > 0;
       if (tolerance >= 0) InspectRow<T>::widen(gap, value, conj(value_at<T>(a, a.column[e], i)));
     }
     return {{earliness(norm == HUGE_VAL, i, a.rows), earliness(norm == 0, i, a.rows),
-             earliness(!is_positive, i, a.rows),
+             earliness(!has_sign, i, a.rows),
              earliness(tolerance >= 0 && gap > tolerance * norm, i, a.rows)}};
   }
 };
@@ -149,9 +150,9 @@ class KrylovOps {
   }
 
   static void factor(carya_queue* queue, carya_incomplete* factors, double shift,
-                     std::int32_t must_be_positive, std::int32_t* row) {
+                     std::int32_t is_definite, std::int32_t* row) {
     [[maybe_unused]] const Scope scope(queue);
-    *row = factors->factor(*queue, shift, must_be_positive != 0);
+    *row = factors->factor(*queue, shift, is_definite != 0);
   }
 
   static void apply(carya_queue* queue, carya_incomplete* factors, const void* from, void* to,

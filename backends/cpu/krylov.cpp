@@ -74,10 +74,10 @@ class Incomplete : public carya_incomplete {
     }
   }
 
-  int factor(carya_queue& queue, double shift, bool must_be_positive) override {
+  int factor(carya_queue& queue, double shift, bool is_definite) override {
     const Buffer<T> room(Index{pattern_.a.entries} + pattern_.a.rows);
     const IncompleteLu<T> lu{pattern_, room.data(), room.data() + pattern_.a.entries, shift,
-                             must_be_positive};
+                             is_definite};
     const Team team = sweeps_[0]->pipeline().team(queue);
     std::vector<RowWorker> workers(team.size(), RowWorker(lu.a.column));
     sweeps_[0]->pipeline().run(team, [&](int rank, const Pipeline::Stage& stage) {

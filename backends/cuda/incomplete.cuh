@@ -112,10 +112,10 @@ class Incomplete : public carya_incomplete {
     queue.fill(between_, 0xFF, a.rows * Index{sizeof(T)});
   }
 
-  int factor(carya_queue& queue, double shift, bool must_be_positive) override {
+  int factor(carya_queue& queue, double shift, bool is_definite) override {
     queue.refuse_capture();
     lu_.shift = shift;
-    lu_.must_be_positive = must_be_positive;
+    lu_.is_definite = is_definite;
     queue.fill(counters_, 0, counter_count() * Index{sizeof(int)});
     const SweepOrder& forward = plans_[0].order();
     constexpr int rows_for_block = 4 * factor_row_threads / warp_size;

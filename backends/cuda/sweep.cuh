@@ -41,7 +41,7 @@ class SweepTeam {
         next_(sweep.slot_at(step_ + teams, end_)) {}
 
   __device__ void run(const T* b, T* x) {
-    if (team() == teams - 1) hand_over();
+    if (team() == teams - 1) give_turn<0>();
     Slot<T> coming = sweep_.load_slot(own_);
     for (; step_ < end_; step_ += teams) {
       Slot<T> slot = coming;
@@ -56,7 +56,7 @@ class SweepTeam {
       own_ = next_;
       next_ = after_next;
     }
-    if (step_ == end_) await_turn();
+    if (step_ == end_) as_team([&]<int Team>() { await_turn<Team>(); });
   }
 
  private:
@@ -64,12 +64,25 @@ class SweepTeam {
 
   __device__ static int team() { return static_cast<int>(threadIdx.x) / step_slots; }
 
-  __device__ void await_turn() const {
-    asm volatile("bar.sync %0, %1;" ::"r"(own_barrier_), "n"(2 * step_slots) : "memory");
+  template <int Team>
+  __device__ static void await_turn() {
+    asm volatile("bar.sync %0, %1;" ::"n"(1 + Team), "n"(2 * step_slots) : "memory");
   }
 
-  __device__ void hand_over() const {
-    asm volatile("bar.arrive %0, %1;" ::"r"(next_barrier_), "n"(2 * step_slots) : "memory");
+  template <int Team>
+  __device__ static void give_turn() {
+    asm volatile("bar.arrive %0, %1;" ::"n"(1 + Team % teams), "n"(2 * step_slots) : "memory");
+  }
+
+  /// Calls work.operator()<Team>(), so that barriers have constant numbers.
+  template <int First = 0, int End = teams, class Work>
+  __device__ static void as_team(const Work& work) {
+    if constexpr (First + 1 == End) {
+      work.template operator()<First>();
+    } else {
+      constexpr int middle = (First + End) / 2;
+      team() < middle ? as_team<First, middle>(work) : as_team<middle, End>(work);
+    }
   }
 
   /// The chain of these sets the pace, so all that can be is worked out before the turn comes.
@@ -87,21 +100,21 @@ class SweepTeam {
     unsigned result = in_ring(own_ & (ring_slots<T> - 1));
     settle(result);
     settle(sum);
-    __syncwarp();
-    await_turn();
+    as_team([&]<int Team>() {
+      __syncwarp();
+      await_turn<Team>();
 #pragma unroll
-    for (int k = 0; k < slot_entries; ++k) sum = multiply_add(-slot.value[k], at(source[k]), sum);
-    if (followers != 0) sum = join_followers(sum, followers);
-    if (slot.row >= 0) at(result) = sum;
-    __syncwarp();
-    hand_over();
+      for (int k = 0; k < slot_entries; ++k) sum = multiply_add(-slot.value[k], at(source[k]), sum);
+      if (followers != 0) sum = join_followers(sum, followers);
+      if (slot.row >= 0) at(result) = sum;
+      __syncwarp();
+      give_turn<Team + 1>();
+    });
     return sum;
   }
 
   const Sweep<T>& sweep_;
   T* ring_;
-  int own_barrier_ = 1 + team();
-  int next_barrier_ = 1 + (team() + 1) % teams;
   int step_, end_;
   int own_, next_;  ///< Slots.
 };

@@ -161,11 +161,14 @@ void choose_chunks(SweepOrder& sweep, std::span<const Piece> pieces, double leve
                    int processors) {
   // Microseconds on an H100.
   constexpr double step = 0.12;
-  constexpr double slot_in_block = 0.003;
   constexpr double passage = 1.2;
-  constexpr double spread_slot = 1.5e-4;
+  constexpr double spread_level = 1.6;
+  constexpr double spread_slot = 3e-5;
   const Index count = std::ssize(pieces);
-  double least = levels * (passage + widest_level(pieces, count) * spread_slot);
+  const double slots = widest_level(pieces, count) * levels;
+  // Long rows gather more of their entries from other blocks.
+  const double slot_in_block = slots > 2.0 * sweep.pattern.a.rows ? 0.006 : 0.003;
+  double least = levels * spread_level + slots * spread_slot;
   sweep.is_spread = true;
   sweep.chunk_rows = sweep.pattern.a.rows;
   for (int most = processors; most > 0; most = most * 3 / 4) {

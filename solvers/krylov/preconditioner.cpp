@@ -1,5 +1,5 @@
 // Jacobi, ILU(0) and IC(0): what each demands of a matrix, and what it does about a bad pivot. For
-// a Hermitian matrix ILU(0) is L D L^H, so IC(0) is ILU(0) with positive pivots.
+// a Hermitian matrix ILU(0) is L D L^H, so IC(0) is ILU(0) with pivots of one sign.
 #include <array>
 #include <carya/blas.hpp>
 
@@ -53,11 +53,11 @@ void Approximation<T>::refresh() {
   const carya_faults faults = examine(a_, to_string(kind_), kind_ == Preconditioning::ic0);
   if (const Index row = faults.zero_row + base; faults.zero_row >= 0)
     throw SingularMatrix(message("the matrix is singular: row ", row, " is all zeros"), row);
-  if (const Index row = faults.non_positive_row + base;
-      faults.non_positive_row >= 0 && kind_ == Preconditioning::ic0) {
+  if (const Index row = faults.indefinite_row + base;
+      faults.indefinite_row >= 0 && kind_ == Preconditioning::ic0) {
     throw NotPositiveDefinite(
-        message("the matrix is not positive definite, as ic0 needs: the diagonal entry of row ",
-                row, " is absent or not positive; use jacobi or ilu0"),
+        message("the matrix is not definite, as ic0 needs: the diagonal entry of row ", row,
+                " is zero, absent, or not of the first one's sign; use jacobi or ilu0"),
         row);
   }
   shift_ = 0;
@@ -87,14 +87,14 @@ Int Approximation<T>::try_factor() const {
   return row;
 }
 
-/// A positive definite matrix is diagonally dominant, after scaling, once the shift is its order.
+/// A definite matrix is diagonally dominant, after scaling, once the shift is its order.
 template <Scalar T>
 void Approximation<T>::factor_definite() {
   constexpr double least_shift = 1e-3;
   for (Int failed = 0; (failed = try_factor()) >= 0; shift_ = std::max(2 * shift_, least_shift)) {
     if (const Index row = failed + a_.data().base(); shift_ > static_cast<double>(a_.rows())) {
       throw NotPositiveDefinite(
-          message("the matrix is not positive definite, as ic0 needs, which shows at row ", row,
+          message("the matrix is not definite, as ic0 needs, which shows at row ", row,
                   "; use jacobi or ilu0"),
           row);
     }

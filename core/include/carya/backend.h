@@ -384,7 +384,7 @@ typedef struct carya_pass {
   int32_t size;
   int32_t is_gated; /* then it does nothing unless the gate is 0 */
   carya_complex* numbers;
-  const carya_csr* a; /* with a plan */
+  const carya_csr* a; /* with a plan; for other kinds the method's matrix or null, as a hint */
   carya_block basis;
   int32_t vectors, statements, sums, instructions;
   uint32_t reads, writes; /* a bit for each vector whose old entries count, and each that changes */
@@ -397,7 +397,7 @@ typedef struct carya_pass {
 /* Each is the first row of a square matrix with that fault, or -1. */
 typedef struct carya_faults {
   int32_t non_finite_row, zero_row;
-  int32_t non_positive_row;  /* its diagonal entry is absent, or has no positive real part */
+  int32_t indefinite_row;    /* its diagonal entry is 0, absent, or not of row 0's sign */
   int32_t non_hermitian_row; /* as in carya_inspection */
 } carya_faults;
 
@@ -422,8 +422,9 @@ typedef struct carya_krylov_ops {
   carya_status (*create)(carya_queue*, const carya_csr* a, carya_incomplete**);
   void (*destroy)(carya_queue*, carya_incomplete*);
   /* Factors the matrix's present values, with its diagonal times 1 + shift. Finds the first row
-   * whose pivot is lost in rounding or, if they must be, is not positive; or -1. */
-  carya_status (*factor)(carya_queue*, carya_incomplete*, double shift, int32_t must_be_positive,
+   * whose pivot is lost in rounding or, if it is to be definite, lacks its diagonal entry's sign;
+   * or -1. */
+  carya_status (*factor)(carya_queue*, carya_incomplete*, double shift, int32_t is_definite,
                          int32_t* host_row);
   /* to = (L U)^-1 from, for packed vectors, which may be the same. The gate may be null. */
   carya_status (*apply)(carya_queue*, carya_incomplete*, const void* from, void* to,

@@ -14,7 +14,8 @@ enum class Preconditioning : std::uint8_t {
   /// Incomplete LU in the matrix's own pattern and order. Every row has a pivot, even if its
   /// diagonal entry is absent.
   ilu0,
-  /// Incomplete Cholesky. If a pivot is not positive, the diagonal is enlarged until all are.
+  /// Incomplete Cholesky, for a definite matrix. The diagonal is enlarged until every pivot has its
+  /// sign.
   ic0,
 };
 
