@@ -28,8 +28,8 @@ class Variable : public Number {
   ~Variable() = default;
 
   /// These copy the value.
-  Variable& operator=(
-      const Number& value);  // NOLINT(bugprone-derived-method-shadowing-base-method)
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
+  Variable& operator=(const Number& value);
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
   Variable& operator=(const Variable& value) { return *this = static_cast<const Number&>(value); }
 };
