@@ -19,12 +19,8 @@ class Pass {
     if (pass.kind == CARYA_PRODUCT)
       CsrPlan<T>::of(*pass.a).sum_pieces(queue,
                                          Block<const T>({pass.vector[0], pass.size, 1, 1, 0}), 1);
-    const Team team(queue, own.parts_ > 1);
-    team.run([&](int rank) {
-      const Index first = own.parts_ * rank / team.size();
-      const Index end = own.parts_ * (rank + 1) / team.size();
-      for (Index k = first; k < end; ++k) own.run_part(own.goes_back() ? first + end - 1 - k : k);
-    });
+    Team(queue, own.parts_ > 1)
+        .for_runs(own.parts_, [&](Index part) { own.run_part(part); }, own.goes_back());
     own.finish();
   }
 

@@ -48,20 +48,20 @@ Pipeline::Pipeline(const carya_queue& queue, std::span<const int> level,
     const int end = chunk_start[c + 1];
     sort_chunk(level, values, chunk_start[c], std::span(order_).first(end).subspan(chunk_start[c]));
     Index size = 0;
-    Stage stage{static_cast<int>(c), chunk_start[c], 0, 0, 0, 0};
+    Stage stage{chunk_start[c], 0, 0, 0, 0};
     for (int k = stage.first; k < end; ++k) {
       size += values[order_[k]];
       if (k + 1 < end && size - stage.values_at + k - stage.first < stage_values) continue;
-      chunks_[c].stages.push_back({stage.chunk, stage.first, k + 1, level[order_[k]],
+      chunks_[c].stages.push_back({stage.first, k + 1, level[order_[k]],
                                    k + 1 < end ? level[order_[k + 1]] : INT_MAX, stage.values_at});
       stage.first = k + 1;
       stage.values_at = size;
     }
     sizes[c] = size;
   });
-  for (Chunk& chunk : chunks_) {
-    for (Stage& stage : chunk.stages) stage.values_at += values_;
-    values_ += sizes[chunk.stages.front().chunk];
+  for (std::size_t c = 0; c < chunks_.size(); ++c) {
+    for (Stage& stage : chunks_[c].stages) stage.values_at += values_;
+    values_ += sizes[c];
   }
 }
 

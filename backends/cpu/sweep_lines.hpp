@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/lines.hpp"
+#include "cpu/sweep.hpp"
 
 namespace carya::backend::cpu {
 

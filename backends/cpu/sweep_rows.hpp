@@ -1,10 +1,8 @@
 // A triangle of any pattern, whose units are its rows.
 #pragma once
 
-#include <array>
-
 #include "cpu/kernels.hpp"
-#include "cpu/pipeline.hpp"
+#include "cpu/sweep.hpp"
 
 namespace carya::backend::cpu {
 

@@ -83,14 +83,9 @@ class Symv {
     const Block<const S> x(request_.product.x);
     for (int k = 0; k < vectors_; ++k) stage(&x(0, k), x.row_stride, n_, padded_, x_ + k * padded_);
     const Team team(queue, panels_ > 1);
-    if (panels_ <= few_panels) {
-      // A small matrix may be in the caches of the threads that had its panels last time. Each has
-      // both long and short columns, which differ in how much of them is.
-      team.for_runs(panels_,
-                    [&](Index k) { multiply_panel(k % 2 == 0 ? k / 2 : panels_ - 1 - k / 2); });
-    } else {
-      team.for_each(panels_, [&](Index p) { multiply_panel(p); });
-    }
+    const auto work = [&](Index p) { multiply_panel(p); };
+    // A small matrix may be in the caches of the threads that had its panels last time.
+    panels_ <= few_panels ? team.for_runs(panels_, work) : team.for_each(panels_, work);
     constexpr Index run = 1024;
     Team(queue, panels_ >= few_panels).for_each(ceil_div(n_, run), [&](Index item) {
       for (int k = 0; k < vectors_; ++k) finish(item * run, std::min(n_, (item + 1) * run), k);

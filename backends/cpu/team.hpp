@@ -63,10 +63,12 @@ class Team {
 
   /// As for_each, where each rank has one run of the items, whose memory is then adjacent.
   template <class Work>
-  void for_runs(Index count, const Work& work) const {
-    if (size_ == 1) return for_each(count, work);
+  void for_runs(Index count, const Work& work, bool backwards = false) const {
+    if (size_ == 1 && !backwards) return for_each(count, work);
     run([&](int rank) {
-      for (Index item = count * rank / size_; item < count * (rank + 1) / size_; ++item) work(item);
+      const Index first = count * rank / size_;
+      const Index end = count * (rank + 1) / size_;
+      for (Index item = first; item < end; ++item) work(backwards ? first + end - 1 - item : item);
     });
   }
 

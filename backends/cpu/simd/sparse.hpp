@@ -62,14 +62,9 @@ class SparseKernels {
   }
 
   static HWY_INLINE T row_sum(const T* values, const int* column, int size, const T* x) {
-    T even{};
-    T odd{};
-    int e = 0;
-    for (; e + 1 < size; e += 2) {
-      even = multiply_add(values[e], x[column[e]], even);
-      odd = multiply_add(values[e + 1], x[column[e + 1]], odd);
-    }
-    return (e < size ? multiply_add(values[e], x[column[e]], even) : even) + odd;
+    T sum;
+    twin_sums<1>(values, column, size, x, &sum);
+    return sum;
   }
 
   /// Each row has its length and its scale, and then its entries.

@@ -29,7 +29,7 @@ enum class Termination : std::uint8_t {
   converged,  ///< The true residual meets the tolerance.
   iteration_limit,
   stopped,     ///< By `on_iteration`.
-  stagnation,  ///< Restarts no longer lessen the true residual.
+  stagnation,  ///< Restarts fail to lessen the true residual.
   breakdown,   ///< The method met a zero divisor, or a matrix that is not definite as it needs.
   not_finite,  ///< NaN or Inf was given or arose.
 };
