@@ -4,6 +4,7 @@
 
 #include "common/scalar_code.hpp"
 #include "cuda/slots.cuh"
+#include "cuda/turns.cuh"
 
 namespace carya::backend::cuda {
 
@@ -27,21 +28,25 @@ __device__ void settle(Value& value) {
   });
 }
 
-/// Teams of two warps take a chunk's steps in turn, and hand over by a barrier, so a team has the
-/// time of the others' steps for its loads. Recent results pass through the ring.
+template <class T>
+using SweepTurns = Turns<sweep_teams<T>, step_slots>;
+
+/// Teams of two warps take a chunk's steps in turn, so a team has the time of the others' steps for
+/// its loads. Recent results pass through the ring.
 template <class T>
 class SweepTeam {
  public:
-  __device__ SweepTeam(const Sweep<T>& sweep, int chunk, T* ring)
+  __device__ SweepTeam(const Sweep<T>& sweep, int chunk, T* ring, const SweepTurns<T>& turns)
       : sweep_(sweep),
         ring_(ring),
-        step_(sweep.chunk_start[chunk] + team()),
+        turns_(turns),
+        step_(sweep.chunk_start[chunk] + turns.team()),
         end_(sweep.chunk_start[chunk + 1]),
         own_(sweep.slot_at(step_, end_)),
         next_(sweep.slot_at(step_ + teams, end_)) {}
 
   __device__ void run(const T* b, T* x) {
-    if (team() == teams - 1) give_turn<0>();
+    if (turns_.team() == teams - 1) turns_.give();
     Slot<T> coming = sweep_.load_slot(own_);
     for (; step_ < end_; step_ += teams) {
       Slot<T> slot = coming;
@@ -56,37 +61,14 @@ class SweepTeam {
       own_ = next_;
       next_ = after_next;
     }
-    if (step_ == end_) as_team([&]<int Team>() { await_turn<Team>(); });
+    if (step_ == end_) turns_.await();
   }
 
  private:
   static constexpr int teams = sweep_teams<T>;
 
-  __device__ static int team() { return static_cast<int>(threadIdx.x) / step_slots; }
-
-  template <int Team>
-  __device__ static void await_turn() {
-    asm volatile("bar.sync %0, %1;" ::"n"(1 + Team), "n"(2 * step_slots) : "memory");
-  }
-
-  template <int Team>
-  __device__ static void give_turn() {
-    asm volatile("bar.arrive %0, %1;" ::"n"(1 + Team % teams), "n"(2 * step_slots) : "memory");
-  }
-
-  /// Calls work.operator()<Team>(), so that barriers have constant numbers.
-  template <int First = 0, int End = teams, class Work>
-  __device__ static void as_team(const Work& work) {
-    if constexpr (First + 1 == End) {
-      work.template operator()<First>();
-    } else {
-      constexpr int middle = (First + End) / 2;
-      team() < middle ? as_team<First, middle>(work) : as_team<middle, End>(work);
-    }
-  }
-
   /// The chain of these sets the pace, so all that can be is worked out before the turn comes.
-  __device__ T take_turn(Slot<T>& slot, T sum, unsigned followers) const {
+  __device__ T take_turn(Slot<T>& slot, T sum, unsigned followers) {
     const auto in_ring = [](int place) { return place * unsigned{sizeof(T)}; };
     const auto at = [&](unsigned offset) -> T& {
       return *reinterpret_cast<T*>(reinterpret_cast<char*>(ring_) + offset);
@@ -100,21 +82,18 @@ class SweepTeam {
     unsigned result = in_ring(own_ & (ring_slots<T> - 1));
     settle(result);
     settle(sum);
-    as_team([&]<int Team>() {
-      __syncwarp();
-      await_turn<Team>();
+    turns_.await();
 #pragma unroll
-      for (int k = 0; k < slot_entries; ++k) sum = multiply_add(-slot.value[k], at(source[k]), sum);
-      if (followers != 0) sum = join_followers(sum, followers);
-      if (slot.row >= 0) at(result) = sum;
-      __syncwarp();
-      give_turn<Team + 1>();
-    });
+    for (int k = 0; k < slot_entries; ++k) sum = multiply_add(-slot.value[k], at(source[k]), sum);
+    if (followers != 0) sum = join_followers(sum, followers);
+    if (slot.row >= 0) at(result) = sum;
+    turns_.give();
     return sum;
   }
 
   const Sweep<T>& sweep_;
   T* ring_;
+  SweepTurns<T> turns_;
   int step_, end_;
   int own_, next_;  ///< Slots.
 };
@@ -130,9 +109,11 @@ __global__ void __launch_bounds__(sweep_teams<T>* step_slots, 1)
     chunk_sweep_kernel(const __grid_constant__ Sweep<T> sweep, const T* b, T* x, T* next_result,
                        const carya_complex* gate) {
   __shared__ T ring[ring_slots<T> + 1];
+  __shared__ typename SweepTurns<T>::Barriers barriers;
+  const SweepTurns<T> turns(barriers);
   if (thread_index() == 0) ring[ring_slots<T>] = T{};
   const int chunk = take_wrapping_ticket(*sweep.tickets);
-  SweepTeam<T> team(sweep, chunk, ring);
+  SweepTeam<T> team(sweep, chunk, ring, turns);
   follow_previous_kernel();
   if (is_shut(gate)) return;
   team.run(b, x);
