@@ -29,6 +29,9 @@ int run_check(const std::string& device_id, const std::string& only, bool is_bri
         check.run(device, is_brief ? conformance::Depth::brief : conformance::Depth::quick);
         std::puts("ok");
         ++passed;
+      } catch (const Unsupported& error) {
+        std::printf("skipped: %s\n", error.what());
+        ++skipped;
       } catch (const std::exception& error) {
         std::printf("FAILED: %s\n", error.what());
         ++failed;

@@ -2,6 +2,8 @@
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_CUDA_EXTENSIONS OFF)
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows this from 3.25.2; Debian 12 has 3.25.1.
@@ -9,7 +11,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 add_compile_options(
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>"
+  "$<$<COMPILE_LANG_AND_ID:Fortran,GNU>:-Wall;-Wextra;-Wno-compare-reals;-std=f2008>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>")
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
@@ -19,26 +22,22 @@ file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FU
 set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-# Adds the calling folder's sources and public headers to libcarya.
-function(carya_add_part)
-  target_sources(carya PRIVATE ${ARGN})
-  target_include_directories(carya PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>")
-  install(DIRECTORY include/ TYPE INCLUDE)
-endfunction()
-
 # Makes the plugin carya_NAME and its .icd file. It exports its entry point and nothing else, so
 # what it links statically (Kokkos, the CUDA runtime) never meets the application's own copy.
 function(carya_add_backend name)
   set(exports "${PROJECT_SOURCE_DIR}/backends/common/exports.map")
   set(folder "${PROJECT_BINARY_DIR}/lib/carya")
   add_library(carya_${name} MODULE ${ARGN})
-  set_target_properties(carya_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${folder}" INSTALL_RPATH "")
+  set_target_properties(carya_${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${folder}" INSTALL_RPATH ""
+    EXPORT_NAME backend_${name})
+  add_library(carya::backend_${name} ALIAS carya_${name})
   target_include_directories(carya_${name} PRIVATE
     "${PROJECT_SOURCE_DIR}/backends" "${PROJECT_SOURCE_DIR}/core/include" "${PROJECT_SOURCE_DIR}/core/src")
   target_link_options(carya_${name} PRIVATE "LINKER:--version-script=${exports},--no-undefined")
   add_dependencies(carya carya_${name})
+  set_property(TARGET carya_static APPEND PROPERTY CARYA_BACKENDS ${name})
 
   file(GENERATE OUTPUT "${folder}/vendors/${name}.icd" CONTENT "../$<TARGET_FILE_NAME:carya_${name}>\n")
-  install(TARGETS carya_${name} DESTINATION "${CMAKE_INSTALL_LIBDIR}/carya")
+  install(TARGETS carya_${name} EXPORT caryaStaticTargets DESTINATION "${CMAKE_INSTALL_LIBDIR}/carya")
   install(FILES "${folder}/vendors/${name}.icd" DESTINATION "${CMAKE_INSTALL_LIBDIR}/carya/vendors")
 endfunction()

@@ -71,7 +71,8 @@ struct Precise {
 template <DenseScalar T>
 class Guarded {
  public:
-  static Guarded matrix(Index rows, Index columns, Random& random) {
+  static Guarded matrix(Index rows, Index columns, Random& random, bool by_rows = false) {
+    if (by_rows) return {{rows, columns, columns + random.below(4), 1}, random};
     return {{rows, columns, 1, rows + random.below(4)}, random};
   }
 

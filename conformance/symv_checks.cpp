@@ -7,9 +7,9 @@ namespace {
 
 template <DenseScalar T>
 void try_product(const Device& device, Index n, Index vectors, bool is_lower, bool is_hermitian,
-                 Random& random, std::optional<bool> has_alpha = {}) {
+                 Random& random, std::optional<bool> has_alpha = {}, bool by_rows = false) {
   const Coefficients<T> c(random, has_alpha);
-  auto a = Guarded<T>::matrix(n, n, random);
+  auto a = Guarded<T>::matrix(n, n, random, by_rows);
   auto x = Guarded<T>::vectors(n, random, vectors).filled(random, c.has_alpha());
   auto y = Guarded<T>::vectors(n, random, vectors).filled(random, c.has_beta());
   std::vector<Precise<T>> product(n * vectors);
@@ -54,6 +54,16 @@ void check_against_reference(const Device& device, Depth depth) {
   for (int kind = 0; kind < (depth == Depth::full ? 2 : 1); ++kind)
     try_product<T>(device, sizeof(T) <= 4 ? 1661 : 1301, 1, kind == 0, true, random, true);
   for (int round = 0; round < 6; ++round) try_product<T>(device, 33, 1, true, true, random, false);
+}
+
+template <DenseScalar T>
+void check_by_rows(const Device& device, Depth /*depth*/) {
+  Random random(4);
+  for (const auto& [n, vectors] : {std::pair(1, 1), {7, 1}, {130, 1}, {70, 3}}) {
+    for (int kind = 0; kind < 4; ++kind)
+      try_product<T>(device, n, vectors, kind % 2 == 0, kind < 2, random, true, true);
+  }
+  try_product<T>(device, 1301, 1, true, true, random, true, true);
 }
 
 /// A(i, j) = min(i, j) and x = 1 give y(i) = i (i + 1) / 2 + i (n - i), exactly in every type.
@@ -178,6 +188,7 @@ void check_shapes(const Device& device, Depth depth) {
 void add_symv_checks(std::vector<Check>& checks) {
   for_each_dense_scalar([&]<DenseScalar T>(const std::string& type) {
     checks.push_back({"symv against a reference, " + type, {"dense"}, check_against_reference<T>});
+    checks.push_back({"symv by rows, " + type, {"dense"}, check_by_rows<T>});
     checks.push_back({"symv on several vectors, " + type, {"dense"}, check_several_vectors<T>});
     checks.push_back({"symv in every shape, " + type, {"dense"}, check_shapes<T>});
   });

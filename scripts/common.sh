@@ -4,13 +4,16 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 deps=$root/.deps
 
+require_apt() {
+  command -v apt-get >/dev/null && return 0
+  echo "These scripts need Debian or Ubuntu. docs/building.md covers other systems." >&2
+  exit 2
+}
+
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {
   local package missing=() as_root=()
-  if ! command -v apt-get >/dev/null; then
-    echo "These scripts need Debian or Ubuntu. docs/building.md covers other systems." >&2
-    exit 2
-  fi
+  require_apt
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")

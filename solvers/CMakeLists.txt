@@ -1,9 +1,3 @@
-include(CaryaFind)
-carya_find_library(AMD LIBRARY amd HEADER amd.h REQUIRED)
-carya_find_library(CAMD LIBRARY camd HEADER camd.h REQUIRED)
-carya_find_library(COLAMD LIBRARY colamd HEADER colamd.h REQUIRED)
-carya_find_library(METIS LIBRARY metis HEADER metis.h REQUIRED)
-
 carya_add_part(
   device_choice.cpp solve.cpp
   batch/batch.cpp batch/joint.cpp
@@ -17,6 +11,6 @@ carya_add_part(
   ordering/amd.cpp ordering/choice.cpp ordering/graph.cpp ordering/metis.cpp ordering/rcm.cpp
   scaling/matching.cpp scaling/pairs.cpp
   symbolic/amalgamation.cpp symbolic/analysis.cpp symbolic/elimination.cpp symbolic/forest.cpp
-  symbolic/front_tree.cpp symbolic/permute.cpp symbolic/repeat.cpp)
-target_include_directories(carya PRIVATE .)
-target_link_libraries(carya PRIVATE AMD::AMD CAMD::CAMD COLAMD::COLAMD METIS::METIS)
+  symbolic/front_tree.cpp symbolic/permute.cpp symbolic/reorder.cpp symbolic/repeat.cpp
+  LINKS carya_amd::carya_amd carya_camd::carya_camd carya_colamd::carya_colamd carya_metis::carya_metis)
+target_include_directories(carya_objects PRIVATE .)

@@ -18,7 +18,6 @@ auto run_phase(const SolveOptions& options, std::string_view name, double& ms, c
 
 /// The phases of an iterative method, one column after another.
 template <Scalar T>
-HostMatrix<T> iterate(const Device& device, const SparseMatrix<T>& a, const HostMatrix<T>& b,
-                      const SolveOptions& options, Report& report);
+void iterate(const SparseMatrix<T>& a, const View<const T>& b, const View<T>& x, const SolveOptions& options, Report& report);
 
 }  // namespace carya::detail

@@ -3,12 +3,13 @@
 #include <carya/solve.hpp>
 
 #include "device_choice.hpp"
+#include "direct/shape.hpp"
 #include "instantiate.hpp"
 #include "message.hpp"
 #include "parallel.hpp"
 #include "pattern.hpp"
 #include "phase.hpp"
-#include "registry.hpp"
+#include "queue.hpp"
 
 namespace carya {
 namespace {
@@ -83,37 +84,92 @@ Method first_choice(const SparseMatrix<T>& a, const Structure& structure) {
   return structure.is_hermitian || structure.is_symmetric ? Method::ldlt : Method::lu;
 }
 
+/// Calls work(b, x) with the two in that device's memory.
 template <Scalar T>
-detail::Job job_of(Index right_hand_sides) {
-  return {sizeof(Real<T>) == sizeof(float), ComplexScalar<T>, right_hand_sides};
-}
+using Sides = std::function<void(const Device&, const std::function<void(const View<const T>&, const View<T>&)>& work)>;
 
-/// Analyses and factors. Without a device, it opens the quickest once the analysis tells the work.
 template <Scalar T>
-Factorization<T> factor(std::optional<Device>& device, Method method, const SparseMatrix<T>& a,
-                        Index right_hand_sides, const SolveOptions& options, Report& report) {
-  const Analysis analysis = run_phase(options, "analyze", report.ms.analyze, [&] {
-    return Analysis(method, a,
-                    {.ordering = options.ordering,
-                     .factorizations = 1,
-                     .for_accelerator = device && !device->info().is_host});
-  });
-  if (!device) {
-    device = run_phase(options, "start", report.ms.start, [&] {
-      return Device::open(detail::quickest_device(analysis, job_of<T>(right_hand_sides)));
+class OneCall {
+ public:
+  /// Without a device, it opens the one that the options name, or else the quickest.
+  OneCall(const SparseMatrix<T>& a, Index right_hand_sides, const Sides<T>& sides, const SolveOptions& options, std::optional<Device> device)
+      : a_(a), right_hand_sides_(right_hand_sides), sides_(sides), options_(options), device_(std::move(device)) {}
+
+  Report run() {
+    if (options_.iteration.has_guess && is_iterative(options_.method))
+      detail::fail("carya::solve takes no guess; use an IterativeSolver");
+    const detail::ThreadLimit limit(options_.threads);
+    if (!detail::is_automatic(options_.device)) device([&] { return options_.device; });
+    const Structure structure =
+        run_phase(options_, "analyze", report_.ms.analyze, [&] { return structure_of(a_); });
+    report_.symmetry = structure.is_hermitian && ComplexScalar<T>
+                          ? Symmetry::hermitian
+                          : (structure.is_symmetric ? Symmetry::symmetric : Symmetry::general);
+    if (is_iterative(options_.method)) {
+      sides_(device_for(a_.pattern()), [&](const Input<T>& b, const Output<T>& x) {
+        detail::iterate(a_, b, x, options_, report_);
+      });
+    } else if (!try_directly(options_.method == Method::automatic ? first_choice(a_, structure) : options_.method)) {
+      try_directly(Method::ldlt);
+    }
+    return std::move(report_);
+  }
+
+ private:
+  template <class Id>
+  const Device& device(const Id& id) {
+    if (!device_) {
+      device_ = run_phase(options_, "start", report_.ms.start, [&] { return Device::open(id()); });
+      if (options_.threads != 0) device_->set_threads(options_.threads);
+    }
+    report_.device = device_->info().id;
+    return *device_;
+  }
+
+  template <class Problem>
+  const Device& device_for(const Problem& problem) {
+    return device([&] {
+      return detail::quickest_device(problem, {sizeof(Real<T>) == sizeof(float), ComplexScalar<T>, right_hand_sides_});
     });
   }
-  if (options.threads != 0) device->set_threads(options.threads);
-  return run_phase(options, "factor", report.ms.factor, [&] {
-    Factorization<T> factors(*device, analysis, options.factor);
-    try {
-      factors.refactor(a);
-    } catch (const NotPositiveDefinite&) {
-      if (options.method != Method::automatic) throw;
-    }
-    return factors;
-  });
-}
+
+  /// False if Cholesky was only a guess, and the matrix is not positive definite.
+  bool try_directly(Method method) {
+    const Analysis analysis = run_phase(options_, "analyze", report_.ms.analyze, [&] {
+      return Analysis(method, a_,
+                      {.ordering = options_.ordering,
+                       .factorizations = 1,
+                       .for_accelerator = device_ && !device_->info().is_host});
+    });
+    const Device& chosen = device_for(analysis);
+    Factorization<T> factors = run_phase(options_, "factor", report_.ms.factor, [&] {
+      Factorization<T> made(chosen, analysis, options_.factor);
+      try {
+        made.refactor(a_);
+      } catch (const NotPositiveDefinite&) {
+        if (options_.method != Method::automatic) throw;
+      }
+      return made;
+    });
+    if (factors.status().outcome != Outcome::factored) return false;
+    report_.accuracy = run_phase(options_, "solve", report_.ms.solve, [&] {
+      Accuracy accuracy;
+      sides_(chosen, [&](const Input<T>& b, const Output<T>& x) { accuracy = factors.solve(b, x); });
+      return accuracy;
+    });
+    if (options_.estimate_condition) report_.condition = factors.condition();
+    report_.status = factors.status();
+    report_.describe(factors.analysis());
+    return true;
+  }
+
+  const SparseMatrix<T>& a_;
+  Index right_hand_sides_;
+  const Sides<T>& sides_;
+  const SolveOptions& options_;
+  std::optional<Device> device_;
+  Report report_;
+};
 
 }  // namespace
 
@@ -121,49 +177,30 @@ template <Scalar T>
 Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
                               const SolveOptions& options) {
   check_rhs(a.rows(), b);
-  const detail::ThreadLimit limit(options.threads);
-  Report report;
-  std::optional<Device> device;
-  if (!detail::is_automatic(options.device))
-    device =
-        run_phase(options, "start", report.ms.start, [&] { return Device::open(options.device); });
-  const Structure structure =
-      run_phase(options, "analyze", report.ms.analyze, [&] { return structure_of(a); });
-  report.symmetry = structure.is_hermitian && ComplexScalar<T>
-                        ? Symmetry::hermitian
-                        : (structure.is_symmetric ? Symmetry::symmetric : Symmetry::general);
-  if (is_iterative(options.method)) {
-    if (!device) {
-      device = run_phase(options, "start", report.ms.start, [&] {
-        return Device::open(detail::quickest_device(a.pattern(), job_of<T>(b.columns)));
-      });
-    }
-    if (options.threads != 0) device->set_threads(options.threads);
-    report.device = device->info().id;
-    HostMatrix<T> x = detail::iterate(*device, a, b, options, report);
-    return {std::move(x), std::move(report)};
-  }
-  Factorization<T> factors = [&] {
-    {
-      const Method method =
-          options.method == Method::automatic ? first_choice(a, structure) : options.method;
-      Factorization<T> first = factor(device, method, a, b.columns, options, report);
-      if (first.status().outcome == Outcome::factored) return first;
-    }
-    return factor(device, Method::ldlt, a, b.columns, options, report);
-  }();
   HostMatrix<T> x{a.columns(), b.columns, std::vector<T>(a.columns() * b.columns)};
-  report.accuracy = run_phase(options, "solve", report.ms.solve,
-                              [&] { return factors.solve(b.values, x.values); });
-  if (options.estimate_condition) report.condition = factors.condition();
-  report.device = factors.device().info().id;
-  const Analysis& analysis = factors.analysis();
-  report.method = analysis.method();
-  report.status = factors.status();
-  report.ordering = analysis.ordering();
-  report.factor_entries = analysis.factor_entries();
-  report.flops = analysis.flops();
+  const Sides<T> sides = [&](const Device& device, const auto& work) {
+    if (device.info().is_host) {
+      work(matrix_view(device, b.values.data(), b.rows, b.columns, b.rows),
+           matrix_view(device, x.values.data(), x.rows, x.columns, x.rows));
+      return device.synchronize();
+    }
+    const Matrix<T> result(device, x.rows, x.columns);
+    work(Matrix<T>(device, b), result);
+    result.download(x.values);
+  };
+  Report report = OneCall<T>(a, b.columns, sides, options, {}).run();
   return {std::move(x), std::move(report)};
+}
+
+template <Scalar T>
+Report solve(const SparseMatrix<T>& a, const Input<T>& b, const Output<T>& x, const SolveOptions& options) {
+  detail::require_device(b.device(), x.device(), "x");
+  detail::check_system(a.rows(), a.columns(), b, x);
+  const Sides<T> sides = [&](const Device& device, const auto& work) {
+    work(b, x);
+    device.synchronize();
+  };
+  return OneCall<T>(a, b.columns(), sides, options, b.device()).run();
 }
 
 template <RealScalar R>
@@ -183,7 +220,8 @@ Solution<HostMatrix<std::complex<R>>> solve(const SparseMatrix<R>& a,
 
 #define CARYA_INSTANTIATE(T)                                                           \
   template Solution<HostMatrix<T>> solve(const SparseMatrix<T>&, const HostMatrix<T>&, \
-                                         const SolveOptions&);
+                                         const SolveOptions&); \
+  template Report solve(const SparseMatrix<T>&, const Input<T>&, const Output<T>&, const SolveOptions&);
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 
 template Solution<HostMatrix<std::complex<float>>> solve(const SparseMatrix<float>&,

@@ -5,9 +5,10 @@ include(CaryaFind)
 carya_find_library(GMP LIBRARY gmp HEADER gmpxx.h REQUIRED)
 
 add_executable(carya_tests
-  analysis_test.cpp batch_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp dense_test.cpp
-  fast_math.cpp iterative_test.cpp main.cpp matrix_market_test.cpp precision_test.cpp preconditioner_test.cpp
-  property_test.cpp registry_test.cpp singular_test.cpp solver_test.cpp support.cpp threads_test.cpp tuning_test.cpp)
+  analysis_test.cpp batch_test.cpp c_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp csr_calls_test.cpp
+  dense_test.cpp fast_math.cpp interrupt_test.cpp iterative_test.cpp main.cpp matrix_market_test.cpp precision_test.cpp
+  preconditioner_test.cpp property_test.cpp registry_test.cpp singular_test.cpp solver_test.cpp support.cpp
+  threads_test.cpp tuning_test.cpp)
 set_source_files_properties(fast_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
 target_compile_definitions(carya_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_compile_options(carya_tests PRIVATE -O1)
@@ -35,6 +36,9 @@ add_executable(allocations allocations.cpp)
 set_target_properties(allocations PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
 target_link_libraries(allocations PRIVATE carya_conformance doctest::doctest)
 
+add_executable(fortran_test fortran_test.f90)
+target_link_libraries(fortran_test PRIVATE carya::fortran)
+
 add_test(NAME host COMMAND carya_tests --test-suite=host)
 foreach(device cpu cuda)
   add_test(NAME ${device} COMMAND carya_tests --test-suite=device --device=${device})
@@ -48,7 +52,14 @@ if(CARYA_CUDA)
 endif()
 add_test(NAME allocations COMMAND allocations)
 add_test(NAME own_kokkos COMMAND own_kokkos)
-add_test(NAME install COMMAND "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}"
-  "-DBUILD=${PROJECT_BINARY_DIR}" "-DGENERATOR=${CMAKE_GENERATOR}" -P "${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake")
+add_test(NAME fortran COMMAND fortran_test)
+if(CARYA_PYTHON)
+  add_test(NAME python COMMAND "${Python_EXECUTABLE}" -B -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/python")
+  set_tests_properties(python PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python")
+endif()
+foreach(package archives blas fetch_content pip)
+  add_test(NAME ${package} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packages/${package}" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(${package} PROPERTIES LABELS packages SKIP_RETURN_CODE 77)
+endforeach()
 # Fresh memory is filled with junk, which shows up any array that is read before it is written.
 set_tests_properties(host cpu PROPERTIES ENVIRONMENT MALLOC_PERTURB_=165)

@@ -1,7 +1,14 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(Kokkos REQUIRED)
-find_package(KokkosKernels REQUIRED)
 find_package(hwy 1.0 REQUIRED)
+
+# pip and FetchContent run no set-up script first, so a Kokkos that is missing is built here.
+set(own_kokkos "${PROJECT_BINARY_DIR}/kokkos")
+find_package(Kokkos QUIET PATHS "${PROJECT_SOURCE_DIR}/.deps/kokkos" "${own_kokkos}")
+if(NOT Kokkos_FOUND)
+  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/scripts/install-kokkos" "${own_kokkos}" COMMAND_ERROR_IS_FATAL ANY)
+  find_package(Kokkos REQUIRED PATHS "${own_kokkos}")
+endif()
+find_package(KokkosKernels REQUIRED HINTS "${Kokkos_DIR}/..")
 
 if(NOT "OPENMP" IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} lacks OpenMP. See docs/building.md.")

@@ -50,7 +50,6 @@ class Gemv {
   static Index even_cut(Index size, Index pieces) { return round_up(ceil_div(size, pieces), unit); }
 
   void multiply(carya_queue& queue) const {
-    const Outputs<S> y(request_.product);
     T* const partial = parts_ > 1 ? queue.scratch<T>(parts_ * runs_ * run_) : nullptr;
     const auto end_of = [&](Index r) { return std::min(outputs_, (r + 1) * run_); };
     Team(queue, is_shared_).for_each(runs_ * parts_, [&](Index task) {
@@ -58,7 +57,7 @@ class Gemv {
       alignas(64) T own[block];
       T* const sums = parts_ > 1 ? partial + task * run_ : own;
       accumulate(r * run_, end_of(r), task % parts_ * part_, sums);
-      if (parts_ == 1) set_outputs(y, r * run_, end_of(r), 0, sums);
+      if (parts_ == 1) finish_product<S>(request_.product, r * run_, end_of(r), 0, sums);
     });
     if (parts_ == 1) return;
     constexpr Index piece = 512;
@@ -69,7 +68,7 @@ class Gemv {
       const Index end = std::min(first + piece, end_of(r));
       T* const sums = partial + r * parts_ * run_ + item % pieces * piece;
       for (Index p = 1; p < parts_; ++p) add_into(sums, sums + p * run_, end - first);
-      set_outputs(y, first, end, 0, sums);
+      finish_product<S>(request_.product, first, end, 0, sums);
     });
   }
 
@@ -84,9 +83,10 @@ class Gemv {
     for (Index k = start; k < stop; k += block) {
       const Index count = std::min(block, stop - k);
       stage(&x(k), x.row_stride, count, round_up(count, unit), staged);
+      conjugate_if(request_.product.is_conjugated, staged, count);
       if (request_.is_transposed != 0) {
         vector_kernels<S>().panel({&a(k, first), a.column_stride, count, Region::transposed,
-                                   request_.is_conjugated != 0, 0, end - first, staged, nullptr,
+                                   false, 0, end - first, staged, nullptr,
                                    sums, prefetch_bytes});
       } else {
         vector_kernels<S>().panel({&a(first, k), a.column_stride, end - first, Region::plain, false,

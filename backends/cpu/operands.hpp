@@ -18,6 +18,14 @@ void stage(const S* from, Index stride, Index count, Index padded, T* to) {
   std::fill(to + count, to + padded, T{});
 }
 
+/// Kernels find conj(A) x as conj(A conj(x)).
+template <class T>
+void conjugate_if(int condition, T* entries, Index count) {
+  if constexpr (is_complex<T>) {
+    for (Index i = 0; i < count && condition != 0; ++i) entries[i] = conj(entries[i]);
+  }
+}
+
 template <class T>
 void add_into(T* sums, const T* terms, Index count) {
   if (count > 0) vector_kernels<T>().add(count, terms, sums);
@@ -31,6 +39,12 @@ void set_outputs(const Outputs<S>& outputs, Index first, Index end, Index k,
   const Computed<S> beta = *outputs.beta;
   const Block<S> y = outputs.y;
   for (Index i = first; i < end; ++i) update_output(y(i, k), alpha, products[i - first], beta);
+}
+
+template <class S>
+void finish_product(const carya_product& request, Index first, Index end, Index k, Computed<S>* products) {
+  conjugate_if(request.is_conjugated, products, end - first);
+  set_outputs(Outputs<S>(request), first, end, k, products);
 }
 
 template <class S>

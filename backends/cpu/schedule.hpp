@@ -72,14 +72,12 @@ class Schedule {
   [[nodiscard]] const std::vector<int>& parents() const { return parent_; }
 
   /// Visit every front after its children, or before them. `visit` must not throw.
-  void upward(const Team& team, const Visit& visit) { sweep(team, true, visit); }
-  void downward(const Team& team, const Visit& visit) { sweep(team, false, visit); }
+  void sweep(const Team& team, bool up, const Visit& visit);
 
  private:
   /// Returns each task's work, with all that lies below it.
   std::vector<double> cut(const Tree& tree);
   void choose_owners(const std::vector<double>& work);
-  void sweep(const Team& team, bool up, const Visit& visit);
   void serve(Worker& worker, bool up, const Visit& visit);
   /// A ready task, or -1. `patience` counts down the times that it leaves one to an idle owner.
   int find_task(Worker& worker, int& patience);

@@ -82,6 +82,7 @@ class Symv {
   void multiply(const carya_queue& queue) const {
     const Block<const S> x(request_.product.x);
     for (int k = 0; k < vectors_; ++k) stage(&x(0, k), x.row_stride, n_, padded_, x_ + k * padded_);
+    conjugate_if(request_.product.is_conjugated, x_, vectors_ * padded_);
     const Team team(queue, panels_ > 1);
     const auto work = [&](Index p) { multiply_panel(p); };
     // A small matrix may be in the caches of the threads that had its panels last time.
@@ -146,7 +147,7 @@ class Symv {
       const Index start = std::max(first, top);
       add_into(sums + start, partial(p, k) + start, std::min(end, bottom) - start);
     }
-    set_outputs(Outputs<S>(request_.product), first, end, k, sums + first);
+    finish_product<S>(request_.product, first, end, k, sums + first);
   }
 
   const carya_symv& request_;

@@ -16,6 +16,7 @@ void syr2(carya_queue& queue, const carya_syr2& request) {
   S* const y = x + n;
   stage(static_cast<const S*>(request.x.data), request.x.row_stride, n, n, x);
   stage(static_cast<const S*>(request.y.data), request.y.row_stride, n, n, y);
+  conjugate_if(request.is_conjugated, x, 2 * n);
   const Block<S> a(request.a);
   const bool is_lower = request.triangle == CARYA_LOWER;
   const bool is_hermitian = request.symmetry == CARYA_HERMITIAN;

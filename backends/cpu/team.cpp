@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "cpu/space.hpp"
+#include "forks.hpp"
 
 namespace carya::backend::cpu {
 namespace {
@@ -87,6 +88,7 @@ void start_kokkos() {
   // OpenMP settings of the thread that starts it.
   static std::once_flag once;
   std::call_once(once, [] {
+    detail::notice_forks();
     if (Kokkos::is_initialized()) return;
     std::async(std::launch::async, [] {
       omp_set_num_threads(1);
@@ -98,7 +100,7 @@ void start_kokkos() {
 int default_threads() { return omp_get_max_threads(); }
 
 Team::Team(const carya_queue& queue, bool worth_sharing)
-    : size_(worth_sharing && omp_get_level() == 0
+    : size_(worth_sharing && omp_get_level() == 0 && !detail::is_forked
                 ? std::min({queue.threads, omp_get_thread_limit(), most_threads})
                 : 1) {}
 

@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "cancel_flag.hpp"
 #include "cpu/crew.hpp"
 #include "cpu/plan.hpp"
 #include "cpu/sparse.hpp"
@@ -41,13 +42,13 @@ class Walker {
   }
 
   template <class Sweep>
-  void upward(const Sweep& sweep) {
-    walk<&Schedule::upward>(sweep);
+  void upward(const Sweep& sweep, const volatile int* cancel = nullptr) {
+    walk(true, sweep, cancel);
   }
 
   template <class Sweep>
   void downward(const Sweep& sweep) {
-    walk<&Schedule::downward>(sweep);
+    walk(false, sweep, nullptr);
   }
 
   [[nodiscard]] T* private_room(const Worker& worker) const {
@@ -124,11 +125,17 @@ class Walker {
     return threads;
   }
 
-  template <auto direction, class Sweep>
-  void walk(const Sweep& sweep) {
+  /// Once one front has been passed over, so is every front that needs it.
+  template <class Sweep>
+  void walk(bool up, const Sweep& sweep, const volatile int* cancel) {
     const Team threads = team();
-    const auto visit = [&](int f, Worker& worker) { sweep(worker, f, slot(f, worker)); };
-    (room_->plan.schedule.*direction)(threads, std::cref(visit));
+    std::atomic<bool> is_cancelled = false;
+    const auto visit = [&](int f, Worker& worker) {
+      if (detail::is_set(cancel)) is_cancelled = true;
+      if (!is_cancelled) sweep(worker, f, slot(f, worker));
+    };
+    room_->plan.schedule.sweep(threads, up, std::cref(visit));
+    if (is_cancelled) throw Failure(CARYA_CANCELLED, "the call was cancelled");
   }
 
   carya_queue* queue_;

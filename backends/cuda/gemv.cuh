@@ -15,7 +15,6 @@ constexpr int most_gemv_threads = 1024;
 template <class S>
 struct Gemv : MatrixProduct<S> {
   Index outputs, inputs;
-  bool is_conjugated;
   int span = 0, parts = 0;
   Index run = 0;
   Computed<S>* partial = nullptr;  ///< For each row of the grid, if there are several.
@@ -67,7 +66,7 @@ class GemvPart {
          i += thread_count()) {
       T sum = by_warp[i];
       for (int w = 1; w < p_.parts / in_warp; ++w) sum += by_warp[w * Outputs * p_.span + i];
-      sum = conj_if(Transposed && p_.is_conjugated, sum);
+      sum = p_.turned(sum);
       gridDim.y == 1 ? p_.y.set(first_ + i, 0, sum)
                      : void(p_.partial[blockIdx.y * p_.outputs + first_ + i] = sum);
     }
@@ -89,7 +88,7 @@ class GemvPart {
     }
 #pragma unroll
     for (int b = 0; b < batch; ++b) {
-      const T factor = conj_if(Transposed && p_.is_conjugated, widened(x[b]));
+      const T factor = p_.turned(widened(x[b]));
 #pragma unroll
       for (int o = 0; o < Outputs; ++o) sums_[o] = multiply_add(widened(a[b][o]), factor, sums_[o]);
     }
@@ -172,8 +171,7 @@ struct GemvShape {
 template <class S>
 void gemv(carya_queue& queue, const carya_gemv& request) {
   using T = Computed<S>;
-  Gemv<S> p{MatrixProduct<S>(request.product), request.product.y.rows, request.product.x.rows,
-            request.is_conjugated != 0};
+  Gemv<S> p{MatrixProduct<S>(request.product), request.product.y.rows, request.product.x.rows};
   if (p.y.ignores_product() || p.inputs == 0)
     return Executor(&queue).for_each(p.outputs, 1, ScaleOutput<S>{p.y});
   const bool is_transposed = request.is_transposed != 0;

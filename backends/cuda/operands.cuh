@@ -80,19 +80,24 @@ Outputs<S> checked_outputs(const Request& request) {
   return Outputs<S>(request);
 }
 
-/// A carya_product.
+/// A carya_product. Kernels find conj(A) x as conj(A conj(x)).
 template <class S>
 struct MatrixProduct {
   explicit MatrixProduct(const carya_product& p)
       : a(checked_block<const S>(p.a).data),
         leading(p.a.column_stride),
         x(checked_block<const S>(p.x)),
-        y(checked_outputs<S>(p)) {}
+        y(checked_outputs<S>(p)),
+        is_conjugated(p.is_conjugated != 0) {}
+
+  /// For the entries of x, and for the sums.
+  __device__ Computed<S> turned(Computed<S> value) const { return conj_if(is_conjugated, value); }
 
   const S* a;
   Index leading;
   Block<const S> x;
   Outputs<S> y;
+  bool is_conjugated;
 };
 
 template <class S>

@@ -116,6 +116,16 @@ void adopt(std::int32_t device, void* stream, carya_queue** queue) {
 
 void stream_of(carya_queue* queue, void** stream) { *stream = queue->stream; }
 
+/// Managed memory counts as the device's, and pinned memory as the host's.
+void locate(carya_queue* queue, const void* address, std::int32_t* is_on_device) {
+  const DeviceScope scope(queue);
+  cudaPointerAttributes memory{};
+  check(cudaPointerGetAttributes(&memory, address));
+  if (memory.type == cudaMemoryTypeDevice && memory.device != queue->device)
+    throw Failure(CARYA_UNSUPPORTED, "an array is on cuda:" + std::to_string(memory.device));
+  *is_on_device = memory.type == cudaMemoryTypeDevice || memory.type == cudaMemoryTypeManaged ? 1 : 0;
+}
+
 void threads(carya_queue* /*queue*/, std::int32_t* threads) { *threads = 1; }
 
 void synchronize(carya_queue* queue) {
@@ -153,7 +163,7 @@ void transfer(carya_queue* queue, const carya_transfer* t) {
   synchronize(queue);
 }
 
-constexpr carya_stream_ops stream_ops{entry<adopt>, entry<stream_of>};
+constexpr carya_stream_ops stream_ops{entry<adopt>, entry<stream_of>, entry<locate>};
 
 constexpr std::array groups{Group{CARYA_GROUP_DENSE, &DenseOps<DeviceScope>::table},
                             Group{CARYA_GROUP_STREAMS, &stream_ops},

@@ -59,9 +59,9 @@ __global__ void __launch_bounds__(symv_direct_warps* warp_size) symv_direct(Symv
 #pragma unroll
     for (int k = 0; k < batch; ++k) {
       if (is_column[k]) {
-        column_sum = multiply_add(a[k], x[k], column_sum);
+        column_sum = multiply_add(a[k], p.turned(x[k]), column_sum);
       } else {
-        row_sum = multiply_add(a[k], x[k], row_sum);
+        row_sum = multiply_add(a[k], p.turned(x[k]), row_sum);
       }
     }
   }
@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(symv_direct_warps* warp_size) symv_direct(Symv
   T sum{};
 #pragma unroll
   for (const auto& sums : by_warp) sum += sums[thread_index()];
-  p.y.set(along, 0, sum);
+  p.y.set(along, 0, p.turned(sum));
 }
 
 }  // namespace carya::backend::cuda

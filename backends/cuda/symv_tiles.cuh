@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(512)
   if (warp_index() > 0 || i >= p.n) return;
 #pragma unroll 4
   for (int w = 1; w < warp_count(); ++w) sum += by_warp[w][lane_index()];
-  p.y.set(i, k, sum);
+  p.y.set(i, k, p.turned(sum));
 }
 
 }  // namespace carya::backend::cuda

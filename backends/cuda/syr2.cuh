@@ -14,7 +14,11 @@ struct Syr2 {
   Block<S> a;
   Block<const S> x, y;
   int n;
-  bool is_lower, is_hermitian;
+  bool is_lower, is_hermitian, is_conjugated;
+
+  __device__ Computed<S> entry(Block<const S> vector, int i) const {
+    return conj_if(is_conjugated, widened(vector(i)));
+  }
 };
 
 /// A block updates one tile, with a row for each thread.
@@ -36,11 +40,11 @@ __global__ void __launch_bounds__(Syr2<S>::rows) syr2_kernel(const __grid_consta
 #pragma unroll
   for (int c = 0; c < columns; ++c)
     old[c] = is_stored(left + c) ? load_once(row + c * p.a.column_stride) : S{};
-  const T x = widened(p.x(min(i, p.n - 1)));
-  const T y = widened(p.y(min(i, p.n - 1)));
+  const T x = p.entry(p.x, min(i, p.n - 1));
+  const T y = p.entry(p.y, min(i, p.n - 1));
   if (const int j = left + thread_index(); j < min(left + columns, p.n))
     factors[j - left] =
-        RankTwoColumn<T>::of(alpha, widened(p.x(j)), widened(p.y(j)), p.is_hermitian);
+        RankTwoColumn<T>::of(alpha, p.entry(p.x, j), p.entry(p.y, j), p.is_hermitian);
   __syncthreads();
 #pragma unroll
   for (int c = 0; c < columns; ++c) {
@@ -60,7 +64,7 @@ void syr2(carya_queue& queue, const carya_syr2& request) {
                   checked_block<const S>(request.y),
                   static_cast<int>(request.a.rows),
                   request.triangle == CARYA_LOWER,
-                  request.symmetry == CARYA_HERMITIAN};
+                  request.symmetry == CARYA_HERMITIAN, request.is_conjugated != 0};
   launch(
       queue,
       {{blocks_for(p.n, Syr2<S>::rows), blocks_for(p.n, Syr2<S>::columns)}, Syr2<S>::rows, 0, true},

@@ -110,7 +110,7 @@ class Walker {
   }
 
   template <class Sweep>
-  void upward(const Sweep& sweep) {
+  void upward(const Sweep& sweep, const volatile int* /*cancel*/ = nullptr) {
     clear_counters(sweep);
     for (int t = 0; t < tiers; ++t) run<true>(t, sweep);
   }

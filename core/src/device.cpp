@@ -1,6 +1,10 @@
 // Device, and the queue behind it.
+#include <carya/cancel.hpp>
 #include <carya/device.hpp>
+#include <utility>
 
+#include "cancel_flag.hpp"
+#include "forks.hpp"
 #include "message.hpp"
 #include "queue.hpp"
 
@@ -18,6 +22,7 @@ Queue::Queue(FoundDevice device, std::optional<void*> stream)
   const carya_status status = stream ? streams().adopt(device_.number, *stream, &handle_)
                                      : backend().open(device_.number, &handle_);
   if (status != CARYA_OK) raise(status);
+  if (std::int32_t one = 1; is_forked) backend().threads(handle_, &one);
   *device_.is_started = true;
 }
 
@@ -30,6 +35,7 @@ bool Queue::offers(std::string_view group) const {
 }
 
 void Queue::raise(carya_status status) const {
+  if (status == CARYA_CANCELLED) throw Cancelled();
   const std::string text = message("device '", info().id, "': ", backend().last_error());
   if (status == CARYA_OUT_OF_MEMORY) throw OutOfMemory(text);
   if (status == CARYA_UNSUPPORTED) throw Unsupported(text);
@@ -40,6 +46,12 @@ void Queue::raise_missing(const char* group) const {
   fail<Unsupported>("device '", info().id, "' does not offer the ", group,
                     " operations; use another device");
 }
+
+void Queue::raise_absent() const {
+  fail<Unsupported>("device '", info().id, "' does not offer this operation; use another device");
+}
+
+const volatile int* watch(const volatile int* flag) { return std::exchange(cancel_flag, flag); }
 
 void require_device(const Device& device, const Device& operand, const char* name) {
   if (device == operand) return;
@@ -61,6 +73,13 @@ void* Device::stream() const {
   void* stream = nullptr;
   queue_->call(queue_->streams().stream, &stream);
   return stream;
+}
+
+bool Device::holds(const void* address) const {
+  if (info().is_host) return true;
+  std::int32_t is_on_device = 0;
+  queue_->call(queue_->streams().locate, address, &is_on_device);
+  return is_on_device != 0;
 }
 
 const DeviceInfo& Device::info() const { return queue_->info(); }

@@ -31,6 +31,17 @@ void transfer(const Device& device, carya_direction direction, const void* first
   device.queue().call(device.queue().backend().transfer, &request);
 }
 
+/// Calls move(device offset, host offset, layout) for parts that `transfer` can take: the whole, or
+/// else each column.
+template <class Move>
+void for_parts(const Layout& layout, Index item_size, const Move& move) {
+  if (layout.row_stride == 1 && layout.column_stride >= layout.rows) return move(0, 0, layout);
+  for (Index j = 0; j < layout.columns; ++j) {
+    move(j * layout.column_stride * item_size, j * layout.rows * item_size,
+         Layout{layout.rows, 1, layout.row_stride, 0});
+  }
+}
+
 void reverse_items(std::byte* items, Index count, Index item_size) {
   for (Index i = 0; i < count / 2; ++i) {
     std::byte* const item = items + i * item_size;
@@ -62,21 +73,26 @@ Memory allocate(const Device& device, Index rows, Index columns, Index item_size
 void upload(const Device& device, void* to, const Layout& layout, Index item_size, const void* host,
             Index host_size) {
   check_host_matrix(layout.rows, layout.columns, host_size);
-  std::vector<std::byte> reversed;
-  if (layout.row_stride < 0) {
-    const auto* const bytes = static_cast<const std::byte*>(host);
-    reversed.assign(bytes, bytes + host_size * item_size);
-    reverse_items(reversed.data(), host_size, item_size);
-    host = reversed.data();
-  }
-  transfer(device, CARYA_UPLOAD, to, layout, item_size, host);
+  for_parts(layout, item_size, [&](Index offset, Index host_offset, const Layout& part) {
+    const std::byte* bytes = static_cast<const std::byte*>(host) + host_offset;
+    std::vector<std::byte> reversed;
+    if (part.row_stride < 0) {
+      reversed.assign(bytes, bytes + part.rows * item_size);
+      reverse_items(reversed.data(), part.rows, item_size);
+      bytes = reversed.data();
+    }
+    transfer(device, CARYA_UPLOAD, static_cast<std::byte*>(to) + offset, part, item_size, bytes);
+  });
 }
 
 void download(const Device& device, const void* from, const Layout& layout, Index item_size,
               void* host, Index host_size) {
   check_host_matrix(layout.rows, layout.columns, host_size);
-  transfer(device, CARYA_DOWNLOAD, from, layout, item_size, host);
-  if (layout.row_stride < 0) reverse_items(static_cast<std::byte*>(host), host_size, item_size);
+  for_parts(layout, item_size, [&](Index offset, Index host_offset, const Layout& part) {
+    std::byte* const bytes = static_cast<std::byte*>(host) + host_offset;
+    transfer(device, CARYA_DOWNLOAD, static_cast<const std::byte*>(from) + offset, part, item_size, bytes);
+    if (part.row_stride < 0) reverse_items(bytes, part.rows, item_size);
+  });
 }
 
 void check_vector(const void* data, Index size, Index stride) {

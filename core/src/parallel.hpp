@@ -12,6 +12,8 @@
 #include <utility>
 
 #include "array.hpp"
+#include "cancel_flag.hpp"
+#include "forks.hpp"
 
 namespace carya::detail {
 
@@ -35,21 +37,29 @@ inline int threads_for(Index entries, int threads = 0) {
 }
 
 /// Calls work(scratch, first, end) for runs of `step` out of [0, count), where `scratch` is the
-/// thread's own result of make(). Of the exceptions, the earliest run's is thrown.
+/// thread's own result of make(). Of the exceptions, the earliest run's is thrown. The caller's
+/// flag cancels it between runs.
 template <class Make, class Work>
 void for_runs_with(Index count, Index step, const Make& make, const Work& work) {
   if (count <= step) {
     auto scratch = make();
     return count > 0 ? work(scratch, 0, count) : void();
   }
+  const volatile int* const cancel = cancel_flag;
   std::mutex mutex;
   std::exception_ptr failure;
   Index failed_at = count;
-#pragma omp parallel
+  std::atomic<bool> is_cancelled = false;
+  notice_forks();
+#pragma omp parallel if (!is_forked)
   {
     std::optional<decltype(make())> scratch;
 #pragma omp for schedule(dynamic) nowait
     for (Index first = 0; first < count; first += step) {
+      if (is_set(cancel)) {
+        is_cancelled = true;
+        continue;
+      }
       try {
         if (!scratch) scratch.emplace(make());
         work(*scratch, first, std::min(count, first + step));
@@ -60,6 +70,7 @@ void for_runs_with(Index count, Index step, const Make& make, const Work& work) 
       }
     }
   }
+  if (is_cancelled) throw Cancelled();
   if (failure) std::rethrow_exception(failure);
 }
 

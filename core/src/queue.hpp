@@ -37,6 +37,7 @@ class Queue {
   template <class... Parameters>
   void call(carya_status (*operation)(carya_queue*, Parameters...),
             std::type_identity_t<Parameters>... arguments) {
+    if (operation == nullptr) raise_absent();
     const std::scoped_lock lock(mutex_);
     const carya_status status = operation(handle_, arguments...);
     if (status != CARYA_OK) raise(status);
@@ -59,6 +60,7 @@ class Queue {
 
   [[noreturn]] void raise(carya_status status) const;
   [[noreturn]] void raise_missing(const char* group) const;
+  [[noreturn]] void raise_absent() const;
 
   FoundDevice device_;
   const carya_dense_ops* dense_;

@@ -1,6 +1,7 @@
 #include "registry.hpp"
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -16,14 +17,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// libcarya's own location, taken at load time: a relative name means nothing after a chdir.
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization): only running out of memory could throw.
-const fs::path module_folder = []() noexcept {
-  Dl_info module{};
-  dladdr(&module_folder, &module);
-  std::error_code ignored;
-  return fs::weakly_canonical(module.dli_fname, ignored).parent_path();
-}();
+/// The folder of the library or program that holds Carya.
+const fs::path& module_folder() {
+  static const fs::path& folder = *[] {
+    Dl_info unused{};
+    link_map* module = nullptr;
+    dladdr1(reinterpret_cast<void*>(&module_folder), &unused, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
+    const bool is_program = module == nullptr || *module->l_name == '\0';
+    std::error_code ignored;
+    return new fs::path(fs::weakly_canonical(is_program ? "/proc/self/exe" : module->l_name, ignored).parent_path());
+  }();
+  return folder;
+}
+
+/// A relative name means nothing after a chdir.
+[[gnu::constructor]] void locate_at_load() { module_folder(); }
 
 std::vector<fs::path> vendor_folders() {
   const char* const setting = secure_getenv("CARYA_VENDOR_PATH");
@@ -31,7 +39,7 @@ std::vector<fs::path> vendor_folders() {
   std::vector<fs::path> folders;
   for (std::string entry; std::getline(entries, entry, ':');) {
     if (entry.empty()) {
-      folders.push_back(module_folder / "carya" / "vendors");
+      folders.push_back(module_folder() / "carya" / "vendors");
       folders.emplace_back("/etc/carya/vendors");
     } else {
       folders.push_back(fs::absolute(entry));

@@ -10,18 +10,36 @@ namespace {
 static_assert(static_cast<int>(Map::swap) == CARYA_SWAP &&
               static_cast<int>(Reduction::iamax) == CARYA_IAMAX);
 
-carya_product product(const Call& call, Type type, const Operand& alpha, const Operand& a,
-                      const Operand& x, const Operand& beta, const Operand& y) {
+/// A matrix as the backends take it: by columns. One that is stored by rows is its transpose.
+struct Stored : Operand {
+  explicit Stored(const Operand& a)
+      : Operand(a), is_transposed(layout.row_stride != 1 && layout.column_stride == 1) {
+    if (is_transposed) layout = layout.transposed();
+  }
+
+  bool is_transposed;
+};
+
+/// The transpose of a Hermitian matrix is its conjugate, and has the other triangle.
+struct StoredTriangle : Stored {
+  explicit StoredTriangle(const Symmetric& a)
+      : Stored(a.matrix),
+        symmetry(a.is_hermitian ? CARYA_HERMITIAN : CARYA_SYMMETRIC),
+        triangle(a.is_lower != is_transposed ? CARYA_LOWER : CARYA_UPPER),
+        is_conjugated(is_transposed && a.is_hermitian) {}
+
+  carya_symmetry symmetry;
+  carya_triangle triangle;
+  bool is_conjugated;
+};
+
+carya_product product(const Call& call, Type type, const Operand& alpha, const Stored& a,
+                      bool is_conjugated, const Operand& x, const Operand& beta, const Operand& y) {
   require_separate_output(type, alpha, x, beta, y);
   if (a.layout.columns > 0) require_apart(y, "y", a, "A");
   return {code_of(type),  call.number(alpha, "alpha"), call.number(beta, "beta"),
-          call.matrix(a), call.block(x, "x"),          call.block(y, "y")};
+          call.matrix(a), call.block(x, "x"),          call.block(y, "y"), is_conjugated ? 1 : 0};
 }
-
-carya_symmetry symmetry_of(const Symmetric& a) {
-  return a.is_hermitian ? CARYA_HERMITIAN : CARYA_SYMMETRIC;
-}
-carya_triangle triangle_of(const Symmetric& a) { return a.is_lower ? CARYA_LOWER : CARYA_UPPER; }
 
 void require_vectors(const Operand& x, const Operand& y) {
   if (x.layout.columns != 1) fail("x must be a vector, but is ", Size{x});
@@ -40,8 +58,9 @@ void symv(Type type, const Operand& alpha, const Symmetric& a, const Operand& x,
          ", x is ", Size{x}, " and y is ", Size{y});
   }
   const Call call(*a.matrix.device);
-  carya_symv request{product(call, type, alpha, a.matrix, x, beta, y), symmetry_of(a),
-                     triangle_of(a), tuned_shapes(*a.matrix.device).at(type, a.is_lower, n)};
+  const StoredTriangle stored(a);
+  carya_symv request{product(call, type, alpha, stored, stored.is_conjugated, x, beta, y), stored.symmetry,
+                     stored.triangle, tuned_shapes(*a.matrix.device).at(type, stored.triangle == CARYA_LOWER, n)};
   for (Index first = 0; first < vectors && n > 0; first += CARYA_SYMV_VECTORS) {
     const auto take = [&](carya_block& block, const Operand& all) {
       block.data = static_cast<std::byte*>(const_cast<void*>(all.data)) +
@@ -64,8 +83,9 @@ void gemv(Type type, const Operand& alpha, const Operand& a, const Operand& x, c
          Size{x}, " and y is ", Size{y});
   }
   const Call call(*a.device);
-  const carya_gemv request{product(call, type, alpha, a, x, beta, y), is_plain ? 0 : 1,
-                           transpose == Transpose::conjugate ? 1 : 0};
+  const Stored stored(a);
+  const carya_gemv request{product(call, type, alpha, stored, transpose == Transpose::conjugate, x, beta, y),
+                           is_plain == stored.is_transposed ? 1 : 0};
   if (outputs > 0) call.run(&carya_dense_ops::gemv, request);
 }
 
@@ -76,11 +96,14 @@ void syr2(Type type, const Operand& alpha, const Operand& x, const Operand& y, c
     fail("A must be ", n, " x ", n, " like x and y, but is ", Size{a.matrix});
   require_apart(a.matrix, "A", x, "x");
   require_apart(a.matrix, "A", y, "y");
-  require_outside(type, a.matrix, "A", alpha, "alpha");
+  const StoredTriangle stored(a);
+  require_outside(type, stored, "A", alpha, "alpha");
   const Call call(*a.matrix.device);
-  const carya_syr2 request{
-      code_of(type),         symmetry_of(a),     triangle_of(a),    call.number(alpha, "alpha"),
-      call.matrix(a.matrix), call.block(x, "x"), call.block(y, "y")};
+  carya_syr2 request{
+      code_of(type),         stored.symmetry,     stored.triangle,    call.number(alpha, "alpha"),
+      call.matrix(stored), call.block(x, "x"), call.block(y, "y"), stored.is_conjugated ? 1 : 0};
+  // The transpose of x y^H is conj(y) conj(x)^H.
+  if (stored.is_conjugated) std::swap(request.x, request.y);
   if (n > 0) call.run(&carya_dense_ops::syr2, request);
 }
 

@@ -38,7 +38,7 @@ class Call {
 
   [[nodiscard]] carya_block matrix(const Operand& a) const {
     if (a.layout.row_stride != 1 && a.layout.rows > 1)
-      fail("the entries of A's columns must be adjacent; wrap it with matrix_view");
+      fail("the entries of A's columns or of its rows must be adjacent; wrap it with matrix_view");
     if (a.layout.rows > most_rows || a.layout.columns > most_rows)
       fail("A is ", Size{a}, ", but a dense matrix has at most ", most_rows, " rows and columns");
     return block(a, "A");

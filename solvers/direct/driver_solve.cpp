@@ -17,10 +17,7 @@ void Driver<T>::check_operands(const View<const T>& b, const View<T>& x,
   require_device(factors().device(), b.device(), "b");
   require_device(device(), x.device(), "x");
   const auto [rows, columns] = shape_of(analysis_, transpose);
-  if (b.rows() != rows || x.rows() != columns || x.columns() != b.columns()) {
-    fail("the system is ", rows, " x ", columns, ", but b is ", b.rows(), " x ", b.columns(),
-         " and x is ", x.rows(), " x ", x.columns());
-  }
+  check_system(rows, columns, b, x);
 }
 
 template <Scalar T>
@@ -39,6 +36,7 @@ Accuracy Driver<T>::solve(const View<const T>& b, const View<T>& x, Transpose tr
   check_operands(b, x, transpose);
   Accuracy worst;
   for (Index first = 0; first < b.columns() && factors_->work_rows() > 0;) {
+    stop_if_cancelled();
     const Index count = std::min(block_columns(*factors_), b.columns() - first);
     if (try_block(b.block(0, first, b.rows(), count), x.block(0, first, x.rows(), count), transpose,
                   first, worst))

@@ -97,9 +97,7 @@ void Factorization<T>::refactor(std::span<const T> values) {
 
 template <Scalar T>
 void Factorization<T>::refactor(const SparseMatrix<T>& a) {
-  const detail::Pattern& ours = analysis().pattern().data();
-  const detail::Pattern& theirs = a.pattern().data();
-  if (&ours != &theirs && ours != theirs) {
+  if (a.pattern() != analysis().pattern()) {
     detail::fail(
         "the matrix does not have the analysed pattern, with its entries in the same order; ",
         "analyse it anew");
@@ -155,6 +153,11 @@ LogDeterminant<T> Factorization<T>::log_determinant() const {
 template <Scalar T>
 PivotOrder Factorization<T>::pivot_order() const {
   return detail::pivot_order(driver().factors());
+}
+
+template <Scalar T>
+std::vector<double> Factorization<T>::diagonal() const {
+  return detail::diagonal(driver().factors());
 }
 
 #define CARYA_INSTANTIATE(T)       \

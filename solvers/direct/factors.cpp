@@ -12,9 +12,8 @@ namespace carya::detail {
 namespace {
 
 carya_method method_code(Method method) {
-  static_assert(static_cast<int>(Method::qr) - static_cast<int>(Method::cholesky) ==
-                CARYA_QR - CARYA_CHOLESKY);
-  return static_cast<carya_method>(static_cast<int>(method) - static_cast<int>(Method::cholesky));
+  static_assert(static_cast<int>(Method::minres) == CARYA_MINRES);
+  return static_cast<carya_method>(method);
 }
 
 /// The transposed pattern, whose sources are the entries of the pattern itself.
@@ -155,6 +154,7 @@ View<const T> Factors<T>::factored() const {
 
 template <Scalar T>
 carya_factor_status Factors<T>::factor(double threshold, double zero, bool may_replan) {
+  stop_if_cancelled();
   second_.reset();
   damped_ = {};
   carya_factor_status status{
@@ -164,7 +164,7 @@ carya_factor_status Factors<T>::factor(double threshold, double zero, bool may_r
   // Below this, the reciprocal of a pivot times a multiplier could overflow.
   const double tiny = std::numeric_limits<Real<T>>::min() / epsilon<T>;
   const carya_pivoting pivoting{is_hermitian_ ? CARYA_HERMITIAN : CARYA_SYMMETRIC, threshold,
-                                std::max(zero, tiny), may_replan ? 1 : 0};
+                                std::max(zero, tiny), may_replan ? 1 : 0, cancel_flag};
   if (handle_ != nullptr)
     device().queue().call(fronts().factor, handle_, factored().data(), &pivoting, &status);
   rank_ = status.rank;

@@ -55,6 +55,21 @@ PivotOrder pivot_order(const Factors<T>& factors) {
 }
 
 template <Scalar T>
+std::vector<double> diagonal(const Factors<T>& factors) {
+  const Symbolic& plan = factors.plan();
+  const auto& [row_scale, column_scale] = factors.scaling();
+  const Pivots<T> pivots = factors.pivots();
+  std::vector<double> moduli(pivots.value.size());
+  for (Int j = 0; j < std::ssize(moduli); ++j) {
+    double size = std::abs(pivots.value[j]);
+    if (!column_scale.empty()) size /= column_scale[j];
+    if (!row_scale.empty() && size > 0) size /= row_scale[pivots.row[j]];
+    moduli[plan.column_order[j]] = plan.method == Method::cholesky ? std::sqrt(size) : size;
+  }
+  return moduli;
+}
+
+template <Scalar T>
 Pivots<T> scaled_pivots(const Factors<T>& factors) {
   Pivots<T> pivots = factors.pivots();
   if (factors.plan().method == Method::cholesky) {
@@ -84,6 +99,7 @@ Int count_zero_pivots(const Factors<T>& factors, double noise, FactorStatus& sta
 #define CARYA_INSTANTIATE(T)                                     \
   template LogDeterminant<T> log_determinant(const Factors<T>&); \
   template PivotOrder pivot_order(const Factors<T>&);            \
+  template std::vector<double> diagonal(const Factors<T>&); \
   template Pivots<T> scaled_pivots(const Factors<T>&);           \
   template Int count_zero_pivots(const Factors<T>&, double, FactorStatus&);
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)

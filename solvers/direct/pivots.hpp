@@ -13,6 +13,9 @@ LogDeterminant<T> log_determinant(const Factors<T>& factors);
 template <Scalar T>
 PivotOrder pivot_order(const Factors<T>& factors);
 
+template <Scalar T>
+std::vector<double> diagonal(const Factors<T>& factors);
+
 /// Cholesky's as if the matrix had been scaled to a unit diagonal.
 template <Scalar T>
 Pivots<T> scaled_pivots(const Factors<T>& factors);

@@ -4,6 +4,8 @@
 #include <carya/factorization.hpp>
 #include <utility>
 
+#include "message.hpp"
+
 namespace carya::detail {
 
 /// The rows of b, and of x.
@@ -11,6 +13,13 @@ inline std::pair<Index, Index> shape_of(const Analysis& analysis, Transpose tran
   const SparsePattern& a = analysis.pattern();
   return transpose == Transpose::no ? std::pair(a.rows(), a.columns())
                                     : std::pair(a.columns(), a.rows());
+}
+
+template <Scalar T>
+void check_system(Index rows, Index columns, const View<const T>& b, const View<T>& x) {
+  if (b.rows() == rows && x.rows() == columns && x.columns() == b.columns()) return;
+  fail("the system is ", rows, " x ", columns, ", but b is ", b.rows(), " x ", b.columns(),
+       " and x is ", x.rows(), " x ", x.columns());
 }
 
 }  // namespace carya::detail

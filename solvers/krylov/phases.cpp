@@ -12,32 +12,40 @@
 namespace carya::detail {
 namespace {
 
-/// In the terms of a direct solve. Its tolerance is the backward error that the residual's implies.
+/// Judges solutions in the terms of a direct solve.
 template <Scalar T>
-Accuracy measure(const CsrMatrix<T>& a, const View<const T>& b, const View<const T>& x,
-                 double tolerance) {
-  Queue& queue = a.device().queue();
-  const Vector<double> row_norms(a.device(), a.rows());
-  carya_inspection found{};
-  queue.call(queue.sparse().inspect, &a.data().csr(), nullptr, 0, row_norms.data(), &found);
-  const Vector<T> r(a.device(), a.rows());
-  copy(b, r);
-  spmv(-1, a, x, 1, r);
-  carya_residual_norms norms{};
-  find_norms<T>(row_norms, r, x, b, &norms);
-  Accuracy accuracy = accuracy_of(norms, found.norm);
-  const double scale = found.norm * norms.x + norms.b;
-  accuracy.tolerance = allowed_error<T>(0) + (scale > 0 ? tolerance * nrm2(b) / scale : 0);
-  return accuracy;
-}
+class Judge {
+ public:
+  explicit Judge(const CsrMatrix<T>& a) : a_(a), row_norms_(a.device(), a.rows()), r_(a.device(), a.rows()) {
+    Queue& queue = a.device().queue();
+    queue.call(queue.sparse().inspect, &a.data().csr(), nullptr, 0, row_norms_.data(), &found_);
+  }
+
+  /// Its tolerance is the backward error that a residual of that 2-norm implies.
+  [[nodiscard]] Accuracy measure(const View<const T>& b, const View<const T>& x, double allowed) const {
+    copy(b, r_);
+    spmv(-1, a_, x, 1, r_);
+    carya_residual_norms norms{};
+    find_norms<T>(row_norms_, r_, x, b, &norms);
+    Accuracy accuracy = accuracy_of(norms, found_.norm);
+    const double scale = found_.norm * norms.x + norms.b;
+    accuracy.tolerance = allowed_error<T>(0) + (scale > 0 ? allowed / scale : 0);
+    return accuracy;
+  }
+
+ private:
+  CsrMatrix<T> a_;
+  Vector<double> row_norms_;
+  Vector<T> r_;
+  carya_inspection found_{};
+};
 
 }  // namespace
 
 template <Scalar T>
-HostMatrix<T> iterate(const Device& device, const SparseMatrix<T>& a, const HostMatrix<T>& b,
-                      const SolveOptions& options, Report& report) {
+void iterate(const SparseMatrix<T>& a, const View<const T>& b, const View<T>& x, const SolveOptions& options, Report& report) {
   const CsrMatrix<T> matrix = run_phase(options, "analyze", report.ms.analyze, [&] {
-    const CsrMatrix<T> made(device, a);
+    const CsrMatrix<T> made(b.device(), a);
     examine(made, to_string(options.method),
             options.method == Method::cg || options.method == Method::minres);
     return made;
@@ -48,33 +56,26 @@ HostMatrix<T> iterate(const Device& device, const SparseMatrix<T>& a, const Host
   report.method = options.method;
   report.preconditioning = options.preconditioning;
   report.ordering = Ordering::none;
-  return run_phase(options, "solve", report.ms.solve, [&] {
-    if (options.iteration.has_guess) fail("carya::solve takes no guess; use an IterativeSolver");
+  report.convergence = run_phase(options, "solve", report.ms.solve, [&] {
     IterativeSolver<T> solver(options.method, matrix, preconditioner, options.restart);
-    HostMatrix<T> result{b.rows, b.columns, std::vector<T>(b.values.size())};
-    const Vector<T> rhs(device, b.rows);
-    const Vector<T> x(device, b.rows);
-    report.convergence.emplace();
-    for (Index c = 0; c < b.columns; ++c) {
-      const auto given = std::span(b.values).subspan(c * b.rows, b.rows);
-      require_finite_rhs(given, c, matrix.data().base());
-      rhs.upload(given);
-      Convergence convergence = solver.solve(rhs, x, options.iteration);
-      x.download(std::span(result.values).subspan(c * b.rows, b.rows));
-      const Accuracy accuracy = measure<T>(matrix, rhs, x, tolerance_of<T>(options.iteration));
+    const Judge<T> judge(matrix);
+    Convergence longest;
+    for (Index c = 0; c < b.columns(); ++c) {
+      const double norm = nrm2(b.column(c));
+      if (!std::isfinite(norm)) require_finite_rhs<T>(b.column(c).download(), c, matrix.data().base());
+      Convergence convergence = solver.solve(b.column(c), x.column(c), options.iteration);
+      const Accuracy accuracy = judge.measure(b.column(c), x.column(c), norm * tolerance_of<T>(options.iteration));
       const double tolerance = std::max(report.accuracy.tolerance, accuracy.tolerance);
       keep_worst(report.accuracy, accuracy);
       report.accuracy.tolerance = tolerance;
-      if (convergence.iterations >= report.convergence->iterations)
-        report.convergence = std::move(convergence);
+      if (convergence.iterations >= longest.iterations) longest = std::move(convergence);
     }
-    return result;
+    return longest;
   });
 }
 
-#define CARYA_INSTANTIATE(T)                                                                  \
-  template HostMatrix<T> iterate(const Device&, const SparseMatrix<T>&, const HostMatrix<T>&, \
-                                 const SolveOptions&, Report&);
+#define CARYA_INSTANTIATE(T) \
+  template void iterate(const SparseMatrix<T>&, const View<const T>&, const View<T>&, const SolveOptions&, Report&);
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 
 }  // namespace carya::detail

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "call.hpp"
+#include "cancel_flag.hpp"
 #include "instantiate.hpp"
 #include "pattern.hpp"
 
@@ -103,6 +104,7 @@ auto Restarts<T>::iterate(double scale, const IterationOptions& options, Converg
   Run::State state;
   bool is_stopped = false;
   while (state.steps < most && state.stop == Stop::none && !is_stopped) {
+    stop_if_cancelled();
     const Index first = state.steps;
     steps_.queue(first, std::min(steps_ahead(result.iterations, options), most - first));
     run_.read(state);

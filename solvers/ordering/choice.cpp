@@ -19,23 +19,6 @@ double dissection_flops_per_edge(const AnalysisOptions& options, Method method) 
 /// From this many edges on, dissection, which runs in parallel, is no slower than minimum degree.
 constexpr double large_graph_edges = 300000;
 
-Permutation checked_permutation(std::span<const Index> given, Int size, int base) {
-  if (std::ssize(given) != size) {
-    fail("the permutation has ", given.size(), " entries, but there are ", size, " to order");
-  }
-  Permutation order;
-  std::vector<bool> seen(size);
-  for (const Index row : given) {
-    if (row < base || row - base >= size) {
-      fail("the permutation holds ", row, ", outside ", base, "..", size - 1 + base);
-    }
-    if (seen[row - base]) fail("the permutation holds ", row, " twice");
-    seen[row - base] = true;
-    order.push_back(static_cast<Int>(row - base));
-  }
-  return order;
-}
-
 /// An ordering to try.
 struct Attempt {
   Ordering ordering;
@@ -166,6 +149,28 @@ Graph star_graph(const Pattern& pattern, const Permutation& order) {
 }
 
 }  // namespace
+
+Permutation checked_permutation(Indices given, Int size, int base) {
+  if (given.size() != size) {
+    fail("the permutation has ", given.size(), " entries, but there are ", size, " to order");
+  }
+  Permutation order;
+  std::vector<bool> seen(size);
+  for (Int k = 0; k < size; ++k) {
+    const Index row = given[k];
+    if (row < base || row - base >= size) {
+      fail("the permutation holds ", row, ", outside ", base, "..", size - 1 + base);
+    }
+    if (seen[row - base]) fail("the permutation holds ", row, " twice");
+    seen[row - base] = true;
+    order.push_back(static_cast<Int>(row - base));
+  }
+  return order;
+}
+
+Permutation order_plainly(const Graph& graph, Ordering ordering) {
+  return ordering == Ordering::none ? identity(graph.size()) : order_by({ordering}, graph);
+}
 
 Choice order_graph(const Graph& graph, std::span<const Int> partner, const AnalysisOptions& options,
                    int base, Method method) {

@@ -13,6 +13,12 @@ constexpr double relative_cost(Method method) {
   return method == Method::qr ? 4 : (method == Method::lu ? 2 : 1);
 }
 
+/// The caller's permutation, from 0. Throws InvalidArgument if it is none.
+Permutation checked_permutation(Indices given, Int size, int base);
+
+/// By one named ordering, and no more.
+Permutation order_plainly(const Graph& graph, Ordering ordering);
+
 struct Choice {
   Ordering ordering;
   Elimination elimination;

@@ -124,6 +124,7 @@ class Assignment {
     columns_ = tabulate(pattern_.rows, [&](Int j) { return Column{unreached, column_of[j], -1}; });
     for (const Int i : rest) take_free_column(i);
     for (const Int i : rest) {
+      stop_if_cancelled();
       if (column_of[i] < 0) augment(i);
     }
   }

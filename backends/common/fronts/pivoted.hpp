@@ -3,6 +3,7 @@
 //   Walker(queue, tree, slot sizes)     plans the walks, and has room for the slots
 //   bytes(queue, tree, slot sizes)      how much room that is
 //   upward(sweep), downward(sweep)      calls sweep(share, f, slot) for each front, in tree order
+//   upward(sweep, cancel)               the same, and may throw once that flag is set
 //   share(host array, size)             a device address for an array that outlives the walker
 //   download(host, device, size)        waits, and copies
 //   spare(first, size)                  if the crew is one thread: this memory is not needed soon
@@ -207,9 +208,9 @@ class Pivoted final : public carya_factors {
                                  pivot_.data(),
                                  pivot_row_.data()};
     if (method_ == CARYA_QR) {
-      walker_->upward(FactorSweep<Crew, T, QrFront>{factoring});
+      walker_->upward(FactorSweep<Crew, T, QrFront>{factoring}, pivoting.cancel);
     } else {
-      walker_->upward(FactorSweep<Crew, T, SquareFront>{factoring});
+      walker_->upward(FactorSweep<Crew, T, SquareFront>{factoring}, pivoting.cancel);
     }
     walker_->download(&used_, counters_.data(), 1);
   }

@@ -4,39 +4,13 @@
 #define CARYA_BACKEND_H
 
 /* NOLINTBEGIN(modernize-*,performance-enum-size,readability-identifier-naming): this is C. */
-#include <stdint.h>
+#include <carya/types.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 #define CARYA_BACKEND_ABI 1
-
-typedef enum carya_status {
-  CARYA_OK,
-  CARYA_UNSUPPORTED,   /* a valid request that this backend does not serve */
-  CARYA_OUT_OF_MEMORY, /* the queue stays usable */
-  CARYA_FAILED
-} carya_status;
-
-typedef enum carya_scalar {
-  CARYA_FLOAT,
-  CARYA_DOUBLE,
-  CARYA_COMPLEX_FLOAT,
-  CARYA_COMPLEX_DOUBLE,
-  /* The rest are for the group "dense" alone. */
-  CARYA_DOUBLE_DOUBLE,
-  CARYA_COMPLEX_DOUBLE_DOUBLE,
-  CARYA_HALF /* its coefficients, sums and results are floats */
-} carya_scalar;
-
-/* How entry (j, i) follows from entry (i, j). */
-typedef enum carya_symmetry {
-  CARYA_GENERAL,
-  CARYA_SYMMETRIC,
-  CARYA_HERMITIAN,
-  CARYA_SKEW_SYMMETRIC
-} carya_symmetry;
 
 typedef enum carya_triangle { CARYA_LOWER, CARYA_UPPER } carya_triangle;
 
@@ -70,6 +44,7 @@ typedef struct carya_product {
   carya_scalar type;
   carya_number alpha, beta;
   carya_block a, x, y;
+  int32_t is_conjugated; /* then A is the complex conjugate of what is stored */
 } carya_product;
 
 /* x and y have up to CARYA_SYMV_VECTORS columns. */
@@ -88,7 +63,7 @@ typedef struct carya_shape {
 
 typedef struct carya_gemv {
   carya_product product;
-  int32_t is_transposed, is_conjugated;
+  int32_t is_transposed;
 } carya_gemv;
 
 typedef struct carya_syr2 {
@@ -97,6 +72,7 @@ typedef struct carya_syr2 {
   carya_triangle triangle;
   carya_number alpha;
   carya_block a, x, y;
+  int32_t is_conjugated; /* then x and y are the complex conjugates of what is stored */
 } carya_syr2;
 
 typedef enum carya_map_kind { CARYA_AXPY, CARYA_SCAL, CARYA_COPY, CARYA_SWAP } carya_map_kind;
@@ -137,7 +113,7 @@ typedef struct carya_dense_ops {
   carya_status (*reserve)(carya_queue*, carya_scalar, int64_t size, int32_t vectors);
 } carya_dense_ops;
 
-/* ---- Group "streams": queues as the device's own runtime knows them. ---- */
+/* ---- Group "streams": queues and memory as the device's own runtime knows them. ---- */
 
 #define CARYA_GROUP_STREAMS "streams/1"
 
@@ -145,6 +121,8 @@ typedef struct carya_stream_ops {
   /* As `open`, on a stream that stays the caller's. */
   carya_status (*adopt)(int32_t device, void* stream, carya_queue**);
   carya_status (*stream)(carya_queue*, void** stream);
+  /* Whether the address is in the queue's device's memory, as against the host's. */
+  carya_status (*locate)(carya_queue*, const void* address, int32_t* is_on_device);
 } carya_stream_ops;
 
 /* ---- Group "sparse": what every sparse solver needs. All arrays are in device memory. ---- */
@@ -237,7 +215,6 @@ typedef struct carya_sparse_ops {
 
 #define CARYA_GROUP_FRONTS "fronts/1"
 
-typedef enum carya_method { CARYA_CHOLESKY, CARYA_LDLT, CARYA_LU, CARYA_QR } carya_method;
 typedef enum carya_mode { CARYA_PLAIN, CARYA_TRANSPOSED } carya_mode;
 
 /* The front tree of a permuted matrix in sorted CSR, as host arrays that outlive the factors made
@@ -265,12 +242,13 @@ typedef struct carya_factor_request {
   const carya_front_tree* tree;
 } carya_factor_request;
 
-/* Cholesky needs none of this. */
+/* Cholesky needs only the last. */
 typedef struct carya_pivoting {
   carya_symmetry symmetry; /* LDLT: symmetric or Hermitian */
   double threshold;        /* LDLT and LU: no entry of L exceeds its reciprocal */
   double zero;             /* a column no larger than this has no pivot */
   int32_t may_replan;      /* whether to make more room if delayed pivots need it */
+  const volatile int* cancel; /* null, or a host flag: once set, the call may end CARYA_CANCELLED */
 } carya_pivoting;
 
 typedef struct carya_factor_status {
@@ -449,14 +427,6 @@ typedef struct carya_replay_ops {
 
 /* ---- The backend itself. ---- */
 
-typedef struct carya_device_info {
-  char name[128];
-  char features[64];                 /* the instruction set or compute capability */
-  int64_t memory;                    /* in bytes */
-  double single_flops, double_flops; /* the peak rates, roughly */
-  int32_t is_host;                   /* whether its memory is the host's */
-} carya_device_info;
-
 typedef enum carya_direction { CARYA_UPLOAD, CARYA_DOWNLOAD } carya_direction;
 
 /* `runs` runs of `bytes` bytes each, a pitch apart. */
@@ -489,7 +459,7 @@ typedef struct carya_backend {
 
 /* The one symbol that a plugin exports. `abi` is libcarya's version, for a plugin that has several.
  */
-__attribute__((visibility("default"))) const carya_backend* carya_backend_entry(uint32_t abi);
+CARYA_API const carya_backend* carya_backend_entry(uint32_t abi);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,4 @@
-// Dense vectors and column-major matrices on a device: views of any memory, and owners.
+// Dense vectors and matrices on a device: views of any memory, and owners.
 #pragma once
 
 #include <algorithm>
@@ -58,6 +58,9 @@ class View {
 
   [[nodiscard]] View column(Index column) const { return block(0, column, rows(), 1); }
 
+  /// The same entries with rows and columns exchanged, which is how a row-major matrix is wrapped.
+  [[nodiscard]] View transposed() const { return {device_, origin_, layout_.transposed()}; }
+
   /// Overwrites the entries with the host's, given column by column.
   void upload(std::span<const Value> host) const
     requires(!std::is_const_v<T>)
@@ -86,9 +89,7 @@ class View {
 /// negative stride the vector runs backwards to it.
 template <class T>
 View<T> vector_view(const Device& device, T* data, Index size, Index stride = 1) {
-  if (data == nullptr || size < 0 || stride == 0) detail::check_vector(data, size, stride);
-  T* const first = stride < 0 && size > 0 ? data - (size - 1) * stride : data;
-  return {device, first, {size, 1, stride, 0}};
+  return {device, data + detail::first_entry(data, size, stride), {size, 1, stride, 0}};
 }
 
 /// Wraps a column-major matrix in the device's memory, whose columns start `leading` apart.

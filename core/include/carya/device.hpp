@@ -70,6 +70,9 @@ class CARYA_API Device {
   /// The queue's stream, such as a cudaStream_t. Throws Unsupported if the backend has none.
   [[nodiscard]] void* stream() const;
 
+  /// Whether the device can compute on the memory at that address. For the host it always can.
+  [[nodiscard]] bool holds(const void* address) const;
+
   /// Waits for all queued work.
   void synchronize() const;
 

@@ -24,6 +24,12 @@ class CARYA_API FileError : public Error {
   using Error::Error;
 };
 
+/// The flag of a CancelScope was set.
+class CARYA_API Cancelled : public Error {
+ public:
+  Cancelled() : Error("the call was cancelled") {}
+};
+
 /// A device is absent or has failed.
 class CARYA_API DeviceError : public Error {
  public:

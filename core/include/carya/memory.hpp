@@ -12,6 +12,8 @@ struct Layout {
   Index columns = 0;
   Index row_stride = 1;
   Index column_stride = 0;
+
+  [[nodiscard]] Layout transposed() const { return {columns, rows, column_stride, row_stride}; }
 };
 
 struct CARYA_API Release {
@@ -35,5 +37,11 @@ CARYA_API void check_vector(const void* data, Index size, Index stride);
 CARYA_API void check_matrix(const void* data, Index rows, Index columns, Index leading);
 CARYA_API void check_host_matrix(Index rows, Index columns, Index values);
 CARYA_API void check_range(Index first, Index count, Index size);
+
+/// Checks a vector, and gives its first entry's distance from its lowest address.
+inline Index first_entry(const void* data, Index size, Index stride) {
+  if (data == nullptr || size < 0 || stride == 0) check_vector(data, size, stride);
+  return stride < 0 && size > 0 ? (1 - size) * stride : 0;
+}
 
 }  // namespace carya::detail

@@ -1,14 +1,13 @@
 // The scalar types that Carya computes with.
 #pragma once
 
+#include <carya/types.h>
+
 #include <carya/double_double.hpp>
 #include <carya/half.hpp>
 #include <complex>
 #include <concepts>
 #include <cstdint>
-
-/// Marks what libcarya exports.
-#define CARYA_API __attribute__((visibility("default")))
 
 namespace carya {
 

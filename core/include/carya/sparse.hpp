@@ -74,15 +74,21 @@ class CARYA_API SparsePattern {
   /// The entries of the whole matrix: both triangles, with repeats merged.
   [[nodiscard]] Index entries() const;
 
+  /// Whether it is square, and has (j, i) wherever it has (i, j).
+  [[nodiscard]] bool is_symmetric() const;
+
   /// The whole matrix as sorted, 0-based CSR.
   [[nodiscard]] std::span<const std::int32_t> row_start() const;
   [[nodiscard]] std::span<const std::int32_t> column() const;
 
+  /// Whether they have the same entries and storage, listed in the same order.
+  bool operator==(const SparsePattern& other) const;
+
   [[nodiscard]] const detail::Pattern& data() const { return *data_; }
 
- private:
   explicit SparsePattern(std::shared_ptr<const detail::Pattern> data) : data_(std::move(data)) {}
 
+ private:
   std::shared_ptr<const detail::Pattern> data_;
 };
 

@@ -4,6 +4,7 @@
 #include <carya/analysis.hpp>
 #include <carya/batch.hpp>
 #include <carya/blas.hpp>
+#include <carya/cancel.hpp>
 #include <carya/csr.hpp>
 #include <carya/dense.hpp>
 #include <carya/device.hpp>

@@ -129,6 +129,9 @@ class CARYA_API Factorization {
   [[nodiscard]] double condition();
   [[nodiscard]] LogDeterminant<T> log_determinant() const;
   [[nodiscard]] PivotOrder pivot_order() const;
+  /// For each column of A, the modulus of its diagonal entry in L, D, U or R, without the scaling;
+  /// 0 if it has no pivot. For QR of a wide matrix they go by rows.
+  [[nodiscard]] std::vector<double> diagonal() const;
 
  protected:
   static Analysis analysis_for(Method method, const Analysis& analysis);

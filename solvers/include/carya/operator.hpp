@@ -34,7 +34,7 @@ class CARYA_API Operator {
 
   /// The inverse that a factorization applies, in either precision. It must outlive the operator.
   template <Scalar Other>
-    requires(ComplexScalar<Other> == ComplexScalar<T>)
+    requires(has_imaginary_part<Other> == has_imaginary_part<T>)
   Operator(Factorization<Other>& factors) : Operator(factors, Inverse{}) {}
 
   /// The caller's function, which sets y from x.

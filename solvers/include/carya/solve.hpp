@@ -49,6 +49,13 @@ struct Report {
     double factor = 0;
     double solve = 0;
   } ms;
+
+  void describe(const Analysis& analysis) {
+    method = analysis.method();
+    ordering = analysis.ordering();
+    factor_entries = analysis.factor_entries();
+    flops = analysis.flops();
+  }
 };
 
 template <class X>
@@ -70,6 +77,12 @@ Solution<std::vector<T>> solve(const SparseMatrix<T>& a, std::type_identity_t<st
   auto [x, report] = solve(a, HostMatrix<T>{std::ssize(b), 1, {b.begin(), b.end()}}, options);
   return {std::move(x.values), std::move(report)};
 }
+
+/// The same for b and x in a device's memory, on that device, whatever the options name. It waits
+/// for x, which may be b unless the method iterates.
+template <Scalar T>
+CARYA_API Report solve(const SparseMatrix<T>& a, const Input<T>& b, const Output<T>& x,
+                       const SolveOptions& options = {});
 
 /// A real matrix with complex right-hand sides: factors in real arithmetic, and solves for the real
 /// and imaginary parts as columns of their own.
