@@ -26,7 +26,7 @@ if(CARYA_CUDA)
   enable_language(CUDA)
 endif()
 
-if(CARYA_TESTS)
+if(CARYA_TESTS OR CARYA_BENCH)
   enable_language(Fortran)
 endif()
 

@@ -9,7 +9,8 @@ namespace carya::bindings {
 
 /// In the order of detail::Type.
 template <template <Scalar> class Of>
-using AnyOf = std::variant<Of<float>, Of<double>, Of<std::complex<float>>, Of<std::complex<double>>>;
+using AnyOf =
+    std::variant<Of<float>, Of<double>, Of<std::complex<float>>, Of<std::complex<double>>>;
 
 template <Scalar T, Scalar Other>
 Operator<T> inverse_of(Factorization<Other>& factors) {

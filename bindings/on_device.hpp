@@ -19,10 +19,12 @@ class OnDevice {
     if (is_read) for_runs([](const View<Value>& part, std::span<T> host) { part.upload(host); });
   }
 
-  OnDevice(const Device& device, T* data, Index rows, Index columns, Index leading, bool is_read = true)
+  OnDevice(const Device& device, T* data, Index rows, Index columns, Index leading,
+           bool is_read = true)
       : OnDevice(matrix_view(device, data, rows, columns, leading), is_read) {}
 
-  OnDevice(const Device& device, T* data, Index size, bool is_read = true) : OnDevice(device, data, size, 1, size, is_read) {}
+  OnDevice(const Device& device, T* data, Index size, bool is_read = true)
+      : OnDevice(device, data, size, 1, size, is_read) {}
 
   [[nodiscard]] View<T> view() const { return copy_ ? View<T>(*copy_) : callers_; }
 
@@ -48,7 +50,8 @@ class OnDevice {
 
 /// Leaves what the iteration reached in the caller's x, also if that did not converge.
 template <Scalar T>
-Convergence iterate(IterativeSolver<T>& solver, const View<const T>& b, const OnDevice<T>& x, const IterationOptions& options) {
+Convergence iterate(IterativeSolver<T>& solver, const View<const T>& b, const OnDevice<T>& x,
+                    const IterationOptions& options) {
   const auto finish = [&] {
     x.write_back();
     b.device().synchronize();

@@ -6,8 +6,8 @@ namespace carya::conformance {
 namespace {
 
 template <DenseScalar T>
-void try_gemv(const Device& device, Index rows, Index columns, Transpose transpose,
-              Random& random, bool by_rows = false) {
+void try_gemv(const Device& device, Index rows, Index columns, Transpose transpose, Random& random,
+              bool by_rows = false) {
   const bool is_plain = transpose == Transpose::no;
   const Index inputs = is_plain ? columns : rows;
   // The few large cases must not be spent on alpha = 0.
@@ -49,14 +49,16 @@ void check_gemv(const Device& device, Depth depth) {
   }
   if (depth == Depth::full && std::same_as<T, std::complex<double>> && !device.info().is_host)
     try_gemv<T>(device, 4501, 4403, Transpose::no, random);
-  for (const auto& [rows, columns] : {std::pair(0, 2), {1, 5}, {5, 1}, {37, 70}, {3, 20011}, {20011, 3}}) {
+  for (const auto& [rows, columns] :
+       {std::pair(0, 2), {1, 5}, {5, 1}, {37, 70}, {3, 20011}, {20011, 3}}) {
     for (const Transpose transpose : {Transpose::no, Transpose::yes, Transpose::conjugate})
       try_gemv<T>(device, rows, columns, transpose, random, true);
   }
 }
 
 template <DenseScalar T>
-void try_syr2(const Device& device, Index n, bool is_lower, bool is_hermitian, Random& random, bool by_rows = false) {
+void try_syr2(const Device& device, Index n, bool is_lower, bool is_hermitian, Random& random,
+              bool by_rows = false) {
   const Coefficients<T> c(random);
   auto a = Guarded<T>::matrix(n, n, random, by_rows).filled(random);
   auto x = Guarded<T>::vectors(n, random).filled(random, c.has_alpha());
@@ -89,7 +91,8 @@ void check_syr2(const Device& device, Depth depth) {
   for (const Index n : {0, 1, 2, 7, 16, 33, 128, 131, depth == Depth::brief ? 3 : 403}) {
     for (int kind = 0; kind < 4; ++kind) try_syr2<T>(device, n, kind % 2 == 0, kind < 2, random);
   }
-  for (int kind = 0; kind < 8; ++kind) try_syr2<T>(device, 35, kind % 2 == 0, kind < 6, random, true);
+  for (int kind = 0; kind < 8; ++kind)
+    try_syr2<T>(device, 35, kind % 2 == 0, kind < 6, random, true);
 }
 
 }  // namespace

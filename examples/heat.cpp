@@ -24,12 +24,14 @@ int main(int argc, char** argv) try {
     }
     start.push_back(std::sin(std::numbers::pi * (i + 1) * spacing));
   }
-  const auto lower = carya::SparsePattern::coo(points, points, row, column, {carya::Symmetry::symmetric});
+  const auto lower =
+      carya::SparsePattern::coo(points, points, row, column, {carya::Symmetry::symmetric});
   carya::Cholesky step(device, carya::SparseMatrix<double>(lower, values));
 
   const carya::Vector<double> temperature(device, start);
   for (int k = 0; k < steps; ++k) step.solve(temperature, temperature);
-  std::cout << "on " << device.info().id << " the middle has cooled to " << temperature.download()[points / 2] << '\n';
+  std::cout << "on " << device.info().id << " the middle has cooled to "
+            << temperature.download()[points / 2] << '\n';
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

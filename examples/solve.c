@@ -7,7 +7,12 @@ int main(void) {
   const int32_t column[] = {0, 1, 0, 1};
   const double values[] = {2, 1, 1, 3};
   const double b[] = {4, 7};
-  const carya_pattern pattern = {.rows = 2, .columns = 2, .entries = 4, .row = row_start, .column = column, .format = CARYA_CSR};
+  const carya_pattern pattern = {.rows = 2,
+                                 .columns = 2,
+                                 .entries = 4,
+                                 .row = row_start,
+                                 .column = column,
+                                 .format = CARYA_CSR};
 
   carya_matrix* a = NULL;
   double x[2];

@@ -18,6 +18,7 @@ auto run_phase(const SolveOptions& options, std::string_view name, double& ms, c
 
 /// The phases of an iterative method, one column after another.
 template <Scalar T>
-void iterate(const SparseMatrix<T>& a, const View<const T>& b, const View<T>& x, const SolveOptions& options, Report& report);
+void iterate(const SparseMatrix<T>& a, const View<const T>& b, const View<T>& x,
+             const SolveOptions& options, Report& report);
 
 }  // namespace carya::detail

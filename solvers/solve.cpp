@@ -86,14 +86,20 @@ Method first_choice(const SparseMatrix<T>& a, const Structure& structure) {
 
 /// Calls work(b, x) with the two in that device's memory.
 template <Scalar T>
-using Sides = std::function<void(const Device&, const std::function<void(const View<const T>&, const View<T>&)>& work)>;
+using Sides = std::function<void(
+    const Device&, const std::function<void(const View<const T>&, const View<T>&)>& work)>;
 
 template <Scalar T>
 class OneCall {
  public:
   /// Without a device, it opens the one that the options name, or else the quickest.
-  OneCall(const SparseMatrix<T>& a, Index right_hand_sides, const Sides<T>& sides, const SolveOptions& options, std::optional<Device> device)
-      : a_(a), right_hand_sides_(right_hand_sides), sides_(sides), options_(options), device_(std::move(device)) {}
+  OneCall(const SparseMatrix<T>& a, Index right_hand_sides, const Sides<T>& sides,
+          const SolveOptions& options, std::optional<Device> device)
+      : a_(a),
+        right_hand_sides_(right_hand_sides),
+        sides_(sides),
+        options_(options),
+        device_(std::move(device)) {}
 
   Report run() {
     if (options_.iteration.has_guess && is_iterative(options_.method))
@@ -103,13 +109,14 @@ class OneCall {
     const Structure structure =
         run_phase(options_, "analyze", report_.ms.analyze, [&] { return structure_of(a_); });
     report_.symmetry = structure.is_hermitian && ComplexScalar<T>
-                          ? Symmetry::hermitian
-                          : (structure.is_symmetric ? Symmetry::symmetric : Symmetry::general);
+                           ? Symmetry::hermitian
+                           : (structure.is_symmetric ? Symmetry::symmetric : Symmetry::general);
     if (is_iterative(options_.method)) {
       sides_(device_for(a_.pattern()), [&](const Input<T>& b, const Output<T>& x) {
         detail::iterate(a_, b, x, options_, report_);
       });
-    } else if (!try_directly(options_.method == Method::automatic ? first_choice(a_, structure) : options_.method)) {
+    } else if (!try_directly(options_.method == Method::automatic ? first_choice(a_, structure)
+                                                                  : options_.method)) {
       try_directly(Method::ldlt);
     }
     return std::move(report_);
@@ -129,7 +136,8 @@ class OneCall {
   template <class Problem>
   const Device& device_for(const Problem& problem) {
     return device([&] {
-      return detail::quickest_device(problem, {sizeof(Real<T>) == sizeof(float), ComplexScalar<T>, right_hand_sides_});
+      return detail::quickest_device(
+          problem, {sizeof(Real<T>) == sizeof(float), ComplexScalar<T>, right_hand_sides_});
     });
   }
 
@@ -154,7 +162,8 @@ class OneCall {
     if (factors.status().outcome != Outcome::factored) return false;
     report_.accuracy = run_phase(options_, "solve", report_.ms.solve, [&] {
       Accuracy accuracy;
-      sides_(chosen, [&](const Input<T>& b, const Output<T>& x) { accuracy = factors.solve(b, x); });
+      sides_(chosen,
+             [&](const Input<T>& b, const Output<T>& x) { accuracy = factors.solve(b, x); });
       return accuracy;
     });
     if (options_.estimate_condition) report_.condition = factors.condition();
@@ -193,7 +202,8 @@ Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
 }
 
 template <Scalar T>
-Report solve(const SparseMatrix<T>& a, const Input<T>& b, const Output<T>& x, const SolveOptions& options) {
+Report solve(const SparseMatrix<T>& a, const Input<T>& b, const Output<T>& x,
+             const SolveOptions& options) {
   detail::require_device(b.device(), x.device(), "x");
   detail::check_system(a.rows(), a.columns(), b, x);
   const Sides<T> sides = [&](const Device& device, const auto& work) {
@@ -220,8 +230,9 @@ Solution<HostMatrix<std::complex<R>>> solve(const SparseMatrix<R>& a,
 
 #define CARYA_INSTANTIATE(T)                                                           \
   template Solution<HostMatrix<T>> solve(const SparseMatrix<T>&, const HostMatrix<T>&, \
-                                         const SolveOptions&); \
-  template Report solve(const SparseMatrix<T>&, const Input<T>&, const Output<T>&, const SolveOptions&);
+                                         const SolveOptions&);                         \
+  template Report solve(const SparseMatrix<T>&, const Input<T>&, const Output<T>&,     \
+                        const SolveOptions&);
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 
 template Solution<HostMatrix<std::complex<float>>> solve(const SparseMatrix<float>&,

@@ -25,7 +25,9 @@ struct Owned {
 /// Where a test keeps its arrays.
 class Place {
  public:
-  Place(const std::string& id, bool is_on_device) : is_on_device_(is_on_device) { CHECK_OK(carya_open(id.c_str(), &device_.handle)); }
+  Place(const std::string& id, bool is_on_device) : is_on_device_(is_on_device) {
+    CHECK_OK(carya_open(id.c_str(), &device_.handle));
+  }
   Place(const Place&) = delete;
   Place& operator=(const Place&) = delete;
   ~Place() {
@@ -38,7 +40,10 @@ class Place {
   template <class T>
   T* put(const std::vector<T>& values) {
     const Index bytes = std::ssize(values) * sizeof(T);
-    if (!is_on_device_) return std::static_pointer_cast<std::vector<T>>(hosts_.emplace_back(std::make_shared<std::vector<T>>(values)))->data();
+    if (!is_on_device_)
+      return std::static_pointer_cast<std::vector<T>>(
+                 hosts_.emplace_back(std::make_shared<std::vector<T>>(values)))
+          ->data();
     CHECK_OK(carya_allocate(device_, bytes, &memory_.emplace_back()));
     CHECK_OK(carya_upload(device_, memory_.back(), values.data(), bytes));
     return static_cast<T*>(memory_.back());

@@ -17,7 +17,15 @@ constexpr Complex i{0, 1};
 
 /// A full 2 x 2 matrix by rows, with 1-based wide indices.
 void make(Place& place, const Reals& values, OwnedMatrix& a) {
-  const carya_pattern pattern{2, 2, 4, place.put<Index>({1, 3, 5}), place.put<Index>({1, 2, 1, 2}), CARYA_CSR, CARYA_GENERAL, 1, 1};
+  const carya_pattern pattern{2,
+                              2,
+                              4,
+                              place.put<Index>({1, 3, 5}),
+                              place.put<Index>({1, 2, 1, 2}),
+                              CARYA_CSR,
+                              CARYA_GENERAL,
+                              1,
+                              1};
   CHECK_OK(carya_dcreate_matrix(place, &pattern, place.put(values), &a.handle));
 }
 
@@ -70,7 +78,8 @@ TEST_CASE("C: the kernels take BLAS's arguments") {
     CHECK_OK(carya_sasum(on, 2, v, 1, &total));
     CHECK_OK(carya_siamax(on, 2, v, 1, &largest));
     CHECK(std::tuple(norm, total, largest) == std::tuple(5, 7, 1));
-    CHECK_OK(carya_hasum(on, 2, on.put<std::uint16_t>({Half(1.5F).bits, Half(-2).bits}), 1, &total));
+    CHECK_OK(
+        carya_hasum(on, 2, on.put<std::uint16_t>({Half(1.5F).bits, Half(-2).bits}), 1, &total));
     CHECK(total == 3.5);
     carya_double_double wide{};
     CHECK_OK(carya_ddasum(on, 2, on.put<carya_double_double>({{1, 0}, {0x1p-80, 0}}), 1, &wide));
@@ -163,14 +172,16 @@ TEST_CASE("C: operators outlive what they were made from") {
       OwnedOperator inverse;
       const carya_options direct = with_method(CARYA_CHOLESKY);
       CHECK_OK(carya_factorize(place, a, nullptr, &direct, &identity.handle));
-      check_status(carya_zinverse_operator(identity, &inverse.handle), CARYA_INVALID_ARGUMENT, "real");
+      check_status(carya_zinverse_operator(identity, &inverse.handle), CARYA_INVALID_ARGUMENT,
+                   "real");
       CHECK_OK(carya_dinverse_operator(identity, &inverse.handle));
       CHECK_OK(carya_create_iteration(sparse, inverse, &options, &cg.handle));
     }
     double* const x = place.put<double>({0, 0});
     carya_report report{};
     options.max_iterations = 1;
-    check_status(carya_diterate(cg, 2, b, x, &options, &report), CARYA_NOT_CONVERGED, "iteration limit");
+    check_status(carya_diterate(cg, 2, b, x, &options, &report), CARYA_NOT_CONVERGED,
+                 "iteration limit");
     CHECK(report.termination == CARYA_ITERATION_LIMIT);
     check_close(place.get(x, 2), {4 * 65.0 / 235, 7 * 65.0 / 235});
     CHECK_OK(carya_diterate(cg, 2, b, x, nullptr, &report));
@@ -189,10 +200,15 @@ TEST_CASE("C: dense operators and the caller's functions") {
     OwnedOperator copying;
     OwnedOperator failing;
     CHECK_OK(carya_ddense_operator(on, 'L', 2, on.put<double>({2, 1, 99, 3}), 2, &dense.handle));
-    CHECK_OK(carya_dfunction_operator(on, 2, [](void* place, const void* x, void* y) -> int {
-      return carya_dcopy(*static_cast<Place*>(place), 2, static_cast<const double*>(x), 1, static_cast<double*>(y), 1);
-    }, &on, &copying.handle));
-    CHECK_OK(carya_dfunction_operator(on, 2, [](void*, const void*, void*) { return 42; }, nullptr, &failing.handle));
+    CHECK_OK(carya_dfunction_operator(
+        on, 2,
+        [](void* place, const void* x, void* y) -> int {
+          return carya_dcopy(*static_cast<Place*>(place), 2, static_cast<const double*>(x), 1,
+                             static_cast<double*>(y), 1);
+        },
+        &on, &copying.handle));
+    CHECK_OK(carya_dfunction_operator(
+        on, 2, [](void*, const void*, void*) { return 42; }, nullptr, &failing.handle));
     const carya_options options = with_method(CARYA_BICGSTAB);
     const Reals b{4, 7};
     Reals x(2);
@@ -202,7 +218,8 @@ TEST_CASE("C: dense operators and the caller's functions") {
     CHECK_OK(carya_diterate(good, 2, b.data(), x.data(), nullptr, nullptr));
     check_close(x, {1, 2}, 1e-9);
     CHECK_OK(carya_create_iteration(failing, nullptr, &options, &bad.handle));
-    check_status(carya_diterate(bad, 2, b.data(), x.data(), nullptr, nullptr), CARYA_FAILED, "returned 42");
+    check_status(carya_diterate(bad, 2, b.data(), x.data(), nullptr, nullptr), CARYA_FAILED,
+                 "returned 42");
   });
 }
 
@@ -224,7 +241,8 @@ TEST_CASE("C: files") {
   CHECK(indices == std::vector{0, 2, 4, 0, 1, 0, 1});
   CHECK_OK(carya_zwrite_dense(folder.path("b.mtx").c_str(), 4, 1, values.data()));
   Complexes again(4);
-  check_status(carya_zread_dense(folder.path("b.mtx").c_str(), 2, 2, again.data()), CARYA_INVALID_ARGUMENT, "holds 4 x 1");
+  check_status(carya_zread_dense(folder.path("b.mtx").c_str(), 2, 2, again.data()),
+               CARYA_INVALID_ARGUMENT, "holds 4 x 1");
   CHECK_OK(carya_zread_dense(folder.path("b.mtx").c_str(), 4, 1, again.data()));
   CHECK(again == values);
   carya_matrix* missing = a;
@@ -242,11 +260,14 @@ TEST_CASE("C: misuse is a status, with a message for each thread") {
   carya_device* absent = nullptr;
   OwnedFactors factors;
   carya_options options = with_method(CARYA_CHOLESKY);
-  check_status(carya_factorize(cpu, a, nullptr, &options, &factors.handle), CARYA_NOT_POSITIVE_DEFINITE, "row");
+  check_status(carya_factorize(cpu, a, nullptr, &options, &factors.handle),
+               CARYA_NOT_POSITIVE_DEFINITE, "row");
   check_status(carya_open("abacus", &absent), CARYA_FAILED, "no device 'abacus'");
   check_status(carya_get_stream(cpu, &memory), CARYA_UNSUPPORTED, "streams");
   check_status(carya_allocate(cpu, Index{1} << 60, &memory), CARYA_OUT_OF_MEMORY, "bytes");
-  const auto refused = [](carya_status status, const std::string& cause) { check_status(status, CARYA_INVALID_ARGUMENT, cause); };
+  const auto refused = [](carya_status status, const std::string& cause) {
+    check_status(status, CARYA_INVALID_ARGUMENT, cause);
+  };
   refused(carya_dsymv(nullptr, 'L', 1, 1, x, 1, x, 1, 0, x + 1, 1), "the device is null");
   refused(carya_dsymv(cpu, 'X', 1, 1, x, 1, x, 1, 0, x + 1, 1), "uplo");
   refused(carya_dgemv(cpu, 0, 1, 1, 1, x, 1, x, 1, 0, x + 1, 1), "trans");

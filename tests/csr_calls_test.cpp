@@ -16,7 +16,8 @@ struct Result {
 };
 
 /// For the nonzeros of a matrix that is given by rows.
-Result run(Place& place, Routine routine, const Reals& dense, const Reals& b, double tolerance, int reorder = 0, int base = 0) {
+Result run(Place& place, Routine routine, const Reals& dense, const Reals& b, double tolerance,
+           int reorder = 0, int base = 0) {
   const auto n = static_cast<int>(b.size());
   Integers start{base};
   Integers column;
@@ -30,7 +31,8 @@ Result run(Place& place, Routine routine, const Reals& dense, const Reals& b, do
   }
   Result result;
   double* const x = place.put(Reals(n));
-  CHECK_OK(routine(place, n, start.back() - base, base, place.put(values), place.put(start), place.put(column), place.put(b), tolerance, reorder, x, &result.singularity));
+  CHECK_OK(routine(place, n, start.back() - base, base, place.put(values), place.put(start),
+                   place.put(column), place.put(b), tolerance, reorder, x, &result.singularity));
   result.x = place.get(x, n);
   return result;
 }
@@ -43,7 +45,8 @@ TEST_CASE("csrlsv solves in each order and base") {
   in_each_place([](Place& place) {
     for (const Routine routine : routines) {
       for (int kind = 0; kind < 8; ++kind) {
-        const Result result = run(place, routine, {4, 1, 1, 1, 3, 0, 1, 0, 2}, {9, 7, 7}, 1e-12, kind / 2, kind % 2);
+        const Result result =
+            run(place, routine, {4, 1, 1, 1, 3, 0, 1, 0, 2}, {9, 7, 7}, 1e-12, kind / 2, kind % 2);
         CHECK(result.singularity == -1);
         check_close(result.x, {1, 2, 3});
       }
@@ -79,7 +82,9 @@ TEST_CASE("csrlsv names the first fault, and gives no wrong x") {
     // Rows 0 and 2 are one subtree, and 1 and 3 another.
     for (const bool is_first : {true, false}) {
       const double one = is_first ? -1 : 1;
-      CHECK(run(place, carya_dcsrlsvchol, {1, 0, 2, 0, 0, one, 0, 2, 2, 0, 1, 0, 0, 2, 0, 1}, {1, 1, 1, 1}, 0).singularity == (is_first ? 1 : 2));
+      CHECK(run(place, carya_dcsrlsvchol, {1, 0, 2, 0, 0, one, 0, 2, 2, 0, 1, 0, 0, 2, 0, 1},
+                {1, 1, 1, 1}, 0)
+                .singularity == (is_first ? 1 : 2));
     }
   });
 }
@@ -91,7 +96,8 @@ TEST_CASE("the helpers convert, test, order and permute") {
     int* const column = place.put<int>({2, 3, 1, 1, 3, 1});
     int* const start = place.put(Integers(4));
     int* const map = place.put(Integers(6));
-    CHECK_OK(carya_dcoo2csr(place, 3, 3, 6, 1, values, place.put<int>({3, 1, 1, 3, 2, 1}), column, start, map));
+    CHECK_OK(carya_dcoo2csr(place, 3, 3, 6, 1, values, place.put<int>({3, 1, 1, 3, 2, 1}), column,
+                            start, map));
     CHECK(place.get(start, 4) == Integers{1, 4, 5, 7});
     CHECK(place.get(column, 6) == Integers{1, 1, 3, 3, 1, 2});
     CHECK(place.get(values, 6) == Reals{11, 0.5, 13, 23, 31, 32});
@@ -103,10 +109,14 @@ TEST_CASE("the helpers convert, test, order and permute") {
     int* const p = place.put(Integers(3));
     CHECK_OK(carya_csrorder(place, 3, 6, 1, start, column, 1, p));
     CHECK(place.get(p, 3)[1] == 3);
-    check_status(carya_csrorder(place, 3, 6, 1, start, column, 4, p), CARYA_INVALID_ARGUMENT, "reorder");
+    check_status(carya_csrorder(place, 3, 6, 1, start, column, 4, p), CARYA_INVALID_ARGUMENT,
+                 "reorder");
 
-    check_status(carya_dcsrperm(place, 3, 3, 6, 1, values, start, column, place.put<int>({1, 1, 2}), p, map), CARYA_INVALID_ARGUMENT, "twice");
-    CHECK_OK(carya_dcsrperm(place, 3, 3, 6, 1, values, start, column, place.put<int>({3, 1, 2}), place.put<int>({2, 3, 1}), map));
+    check_status(
+        carya_dcsrperm(place, 3, 3, 6, 1, values, start, column, place.put<int>({1, 1, 2}), p, map),
+        CARYA_INVALID_ARGUMENT, "twice");
+    CHECK_OK(carya_dcsrperm(place, 3, 3, 6, 1, values, start, column, place.put<int>({3, 1, 2}),
+                            place.put<int>({2, 3, 1}), map));
     CHECK(place.get(start, 4) == Integers{1, 3, 6, 7});
     CHECK(place.get(column, 6) == Integers{1, 3, 2, 3, 3, 2});
     CHECK(place.get(values, 6) == Reals{32, 31, 13, 11, 0.5, 23});

@@ -36,7 +36,9 @@ TEST_CASE("a cancelled call leaves its objects usable") {
 
     IterativeSolver cg(Method::cg, CsrMatrix(device, a));
     std::vector<double> x(a.rows());
-    CHECK_THROWS_AS(cg.solve(b, x, {.on_iteration = [&](Index, double) { return (flag = 1) == 1; }}), Cancelled);
+    CHECK_THROWS_AS(
+        cg.solve(b, x, {.on_iteration = [&](Index, double) { return (flag = 1) == 1; }}),
+        Cancelled);
     flag = 0;
     CHECK(cg.solve(b, x).termination == Termination::converged);
   });

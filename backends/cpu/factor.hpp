@@ -12,10 +12,12 @@ template <class T>
 carya_factor_status Cholesky<T>::factor(const void* values, const carya_pivoting& pivoting) {
   const auto* const entries = static_cast<const T*>(values);
   walker_.spare(panel(0), panel_start_.back());
-  walker_.upward([&](Worker& worker, int f, T* /*slot*/) {
-    factor_front(f, entries, worker);
-    walker_.spare_room(f, worker);
-  }, pivoting.cancel);
+  walker_.upward(
+      [&](Worker& worker, int f, T* /*slot*/) {
+        factor_front(f, entries, worker);
+        walker_.spare_room(f, worker);
+      },
+      pivoting.cancel);
   return judge_pivots<Executor>(
       queue_, JudgePivot<T>{inverse_root_.data(), entries, diagonal_entry_.data(), tree_.order});
 }

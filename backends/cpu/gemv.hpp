@@ -85,9 +85,8 @@ class Gemv {
       stage(&x(k), x.row_stride, count, round_up(count, unit), staged);
       conjugate_if(request_.product.is_conjugated, staged, count);
       if (request_.is_transposed != 0) {
-        vector_kernels<S>().panel({&a(k, first), a.column_stride, count, Region::transposed,
-                                   false, 0, end - first, staged, nullptr,
-                                   sums, prefetch_bytes});
+        vector_kernels<S>().panel({&a(k, first), a.column_stride, count, Region::transposed, false,
+                                   0, end - first, staged, nullptr, sums, prefetch_bytes});
       } else {
         vector_kernels<S>().panel({&a(first, k), a.column_stride, end - first, Region::plain, false,
                                    0, count, staged, sums, nullptr, prefetch_bytes});

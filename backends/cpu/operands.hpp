@@ -42,7 +42,8 @@ void set_outputs(const Outputs<S>& outputs, Index first, Index end, Index k,
 }
 
 template <class S>
-void finish_product(const carya_product& request, Index first, Index end, Index k, Computed<S>* products) {
+void finish_product(const carya_product& request, Index first, Index end, Index k,
+                    Computed<S>* products) {
   conjugate_if(request.is_conjugated, products, end - first);
   set_outputs(Outputs<S>(request), first, end, k, products);
 }

@@ -123,7 +123,8 @@ void locate(carya_queue* queue, const void* address, std::int32_t* is_on_device)
   check(cudaPointerGetAttributes(&memory, address));
   if (memory.type == cudaMemoryTypeDevice && memory.device != queue->device)
     throw Failure(CARYA_UNSUPPORTED, "an array is on cuda:" + std::to_string(memory.device));
-  *is_on_device = memory.type == cudaMemoryTypeDevice || memory.type == cudaMemoryTypeManaged ? 1 : 0;
+  *is_on_device =
+      memory.type == cudaMemoryTypeDevice || memory.type == cudaMemoryTypeManaged ? 1 : 0;
 }
 
 void threads(carya_queue* /*queue*/, std::int32_t* threads) { *threads = 1; }

@@ -115,7 +115,8 @@ class SymvStrip {
   }
 
   __device__ Row x(int i) const {
-    return Row::each([&](int k) { return p_.turned(widened(p_.x(i, k == 0 ? 0 : min(k, p_.vectors - 1)))); });
+    return Row::each(
+        [&](int k) { return p_.turned(widened(p_.x(i, k == 0 ? 0 : min(k, p_.vectors - 1)))); });
   }
 
   /// conj(a) x = conj(a conj(x)), which keeps the conjugation out of the loops.

@@ -64,7 +64,8 @@ void syr2(carya_queue& queue, const carya_syr2& request) {
                   checked_block<const S>(request.y),
                   static_cast<int>(request.a.rows),
                   request.triangle == CARYA_LOWER,
-                  request.symmetry == CARYA_HERMITIAN, request.is_conjugated != 0};
+                  request.symmetry == CARYA_HERMITIAN,
+                  request.is_conjugated != 0};
   launch(
       queue,
       {{blocks_for(p.n, Syr2<S>::rows), blocks_for(p.n, Syr2<S>::columns)}, Syr2<S>::rows, 0, true},

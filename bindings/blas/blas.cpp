@@ -9,7 +9,8 @@
 extern "C" {
 // NOLINTBEGIN(readability-identifier-naming): BLAS names them.
 [[gnu::weak]] CARYA_API void xerbla_(const char* routine, const int* position, std::size_t length);
-[[gnu::weak]] CARYA_API void cblas_xerbla(int position, const char* routine, const char* format, ...);
+[[gnu::weak]] CARYA_API void cblas_xerbla(int position, const char* routine, const char* format,
+                                          ...);
 [[gnu::weak]] CARYA_API extern int RowMajorStrg;
 // NOLINTEND(readability-identifier-naming)
 }
@@ -25,7 +26,9 @@ char letter_of(int code, int first, std::string_view letters) {
   return code >= first && code - first < std::ssize(letters) ? letters[code - first] : '?';
 }
 
-char capital(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter; }
+char capital(char letter) {
+  return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+}
 
 /// BLAS has no way to return an error, and to go on would give a wrong result.
 [[noreturn]] void stop(const char* routine, const std::string& cause) {
@@ -53,7 +56,8 @@ struct Product {
   /// The position of the first bad argument, or 0.
   [[nodiscard]] int fault(bool by_rows) const {
     const int sizes = kind == Kind::gemv ? 2 : 1;
-    if (std::string_view(kind == Kind::gemv ? "NTC" : "LU").find(option) == std::string_view::npos) return 1;
+    if (std::string_view(kind == Kind::gemv ? "NTC" : "LU").find(option) == std::string_view::npos)
+      return 1;
     if (m < 0) return 2;
     if (n < 0) return 3;
     if (lda < std::max(by_rows ? n : m, 1)) return sizes + 4;
@@ -68,14 +72,17 @@ struct Product {
     const View<T> output = vector_view(device, y, is_plain ? m : n, incy);
     // With alpha = 0, A and x may be anything, so none of their entries is handed on.
     if (alpha == T{}) {
-      const View<const T> none = matrix_view<const T>(device, nullptr, output.rows(), 0, output.rows());
+      const View<const T> none =
+          matrix_view<const T>(device, nullptr, output.rows(), 0, output.rows());
       return gemv(alpha, none, vector_view<const T>(device, nullptr, 0), beta, output);
     }
     const View<const T> input = vector_view(device, x, is_plain ? n : m, incx);
-    const Triangle<const T> stored{{device, a, {m, n, by_rows ? lda : 1, by_rows ? 1 : lda}}, option == 'L'};
+    const Triangle<const T> stored{{device, a, {m, n, by_rows ? lda : 1, by_rows ? 1 : lda}},
+                                   option == 'L'};
     if (kind == Kind::symv) return symv(alpha, stored, input, beta, output);
     if (kind == Kind::hemv) return hemv(alpha, stored, input, beta, output);
-    gemv(alpha, stored.matrix, input, beta, output, is_plain ? Transpose::no : (option == 'T' ? Transpose::yes : Transpose::conjugate));
+    gemv(alpha, stored.matrix, input, beta, output,
+         is_plain ? Transpose::no : (option == 'T' ? Transpose::yes : Transpose::conjugate));
   } catch (const std::exception& error) {
     stop(routine, error.what());
   }
@@ -98,7 +105,8 @@ struct Product {
     // The reference's handler expects the positions of the transposed call, and turns them back.
     if (&RowMajorStrg != nullptr) {
       RowMajorStrg = by_rows ? 1 : 0;
-      if (by_rows && kind == Kind::gemv && (position == 3 || position == 4)) position = 7 - position;
+      if (by_rows && kind == Kind::gemv && (position == 3 || position == 4))
+        position = 7 - position;
     }
     cblas_xerbla(position, routine, "");
   }
@@ -126,19 +134,47 @@ T value_of(Number<T> number) {
 
 using namespace carya::bindings;
 
-#define CARYA_FORTRAN_SYMMETRIC(t, T, kind) \
-  extern "C" CARYA_API void t##kind##_(const char* uplo, const int* n, const T* alpha, const T* a, const int* lda, const T* x, const int* incx, const T* beta, T* y, const int* incy) { \
-    Product<T>{Kind::kind, capital(*uplo), *n, *n, *alpha, a, *lda, x, *incx, *beta, y, *incy}.from_fortran(#t #kind); }
+#define CARYA_FORTRAN_SYMMETRIC(t, T, kind)                                                        \
+  extern "C" CARYA_API void t##kind##_(const char* uplo, const int* n, const T* alpha, const T* a, \
+                                       const int* lda, const T* x, const int* incx, const T* beta, \
+                                       T* y, const int* incy) {                                    \
+    Product<T>{Kind::kind, capital(*uplo), *n, *n, *alpha, a, *lda, x, *incx, *beta, y, *incy}     \
+        .from_fortran(#t #kind);                                                                   \
+  }
 
 /// CBLAS has SYMV for the real types, and HEMV for the complex ones.
-#define CARYA_DEFINE(t, T, kind) \
-  CARYA_FORTRAN_SYMMETRIC(t, T, kind) \
-  extern "C" CARYA_API void t##gemv_(const char* trans, const int* m, const int* n, const T* alpha, const T* a, const int* lda, const T* x, const int* incx, const T* beta, T* y, const int* incy) { \
-    Product<T>{Kind::gemv, capital(*trans), *m, *n, *alpha, a, *lda, x, *incx, *beta, y, *incy}.from_fortran(#t "gemv"); } \
-  extern "C" CARYA_API void cblas_##t##kind(int layout, int uplo, int n, Number<T> alpha, const T* a, int lda, const T* x, int incx, Number<T> beta, T* y, int incy) { \
-    Product<T>{Kind::kind, letter_of(uplo, 121, "UL"), n, n, value_of<T>(alpha), a, lda, x, incx, value_of<T>(beta), y, incy}.from_c("cblas_" #t #kind, layout); } \
-  extern "C" CARYA_API void cblas_##t##gemv(int layout, int trans, int m, int n, Number<T> alpha, const T* a, int lda, const T* x, int incx, Number<T> beta, T* y, int incy) { \
-    Product<T>{Kind::gemv, letter_of(trans, 111, "NTC"), m, n, value_of<T>(alpha), a, lda, x, incx, value_of<T>(beta), y, incy}.from_c("cblas_" #t "gemv", layout); }
+#define CARYA_DEFINE(t, T, kind)                                                                  \
+  CARYA_FORTRAN_SYMMETRIC(t, T, kind)                                                             \
+  extern "C" CARYA_API void t##gemv_(const char* trans, const int* m, const int* n,               \
+                                     const T* alpha, const T* a, const int* lda, const T* x,      \
+                                     const int* incx, const T* beta, T* y, const int* incy) {     \
+    Product<T>{Kind::gemv, capital(*trans), *m, *n, *alpha, a, *lda, x, *incx, *beta, y, *incy}   \
+        .from_fortran(#t "gemv");                                                                 \
+  }                                                                                               \
+  extern "C" CARYA_API void cblas_##t##kind(int layout, int uplo, int n, Number<T> alpha,         \
+                                            const T* a, int lda, const T* x, int incx,            \
+                                            Number<T> beta, T* y, int incy) {                     \
+    Product<T>{Kind::kind, letter_of(uplo, 121, "UL"), n, n,   value_of<T>(alpha), a, lda, x,     \
+               incx,       value_of<T>(beta),          y, incy}                                   \
+        .from_c("cblas_" #t #kind, layout);                                                       \
+  }                                                                                               \
+  extern "C" CARYA_API void cblas_##t##gemv(int layout, int trans, int m, int n, Number<T> alpha, \
+                                            const T* a, int lda, const T* x, int incx,            \
+                                            Number<T> beta, T* y, int incy) {                     \
+    Product<T>{Kind::gemv,                                                                        \
+               letter_of(trans, 111, "NTC"),                                                      \
+               m,                                                                                 \
+               n,                                                                                 \
+               value_of<T>(alpha),                                                                \
+               a,                                                                                 \
+               lda,                                                                               \
+               x,                                                                                 \
+               incx,                                                                              \
+               value_of<T>(beta),                                                                 \
+               y,                                                                                 \
+               incy}                                                                              \
+        .from_c("cblas_" #t "gemv", layout);                                                      \
+  }
 
 // NOLINTBEGIN(readability-identifier-naming): BLAS names them.
 CARYA_DEFINE(s, float, symv)

@@ -9,7 +9,8 @@ namespace carya::c {
 using bindings::OnDevice;
 
 inline bool is_on_accelerator(const carya_device* device, const void* data) {
-  return device != nullptr && data != nullptr && !device->value.info().is_host && device->value.holds(data);
+  return device != nullptr && data != nullptr && !device->value.info().is_host &&
+         device->value.holds(data);
 }
 
 /// An array in the host's memory, likewise. The device may be null.
@@ -18,7 +19,8 @@ class OnHost : public std::span<const T> {
  public:
   OnHost(const carya_device* device, const T* data, Index size) {
     detail::check_vector(data, size, 1);
-    if (is_on_accelerator(device, data)) data = (copy_ = vector_view(device->value, data, size).download()).data();
+    if (is_on_accelerator(device, data))
+      data = (copy_ = vector_view(device->value, data, size).download()).data();
     std::span<const T>::operator=({data, static_cast<std::size_t>(size)});
   }
   OnHost(const OnHost&) = delete;
@@ -33,7 +35,8 @@ class OnHost : public std::span<const T> {
 template <class T>
 void store(const carya_device* device, const std::vector<T>& values, T* to) {
   detail::check_vector(to, std::ssize(values), 1);
-  if (is_on_accelerator(device, to)) return vector_view(device->value, to, std::ssize(values)).upload(values);
+  if (is_on_accelerator(device, to))
+    return vector_view(device->value, to, std::ssize(values)).upload(values);
   std::ranges::copy(values, to);
 }
 

@@ -39,7 +39,9 @@ Item& required(Item* pointer, const char* name) {
 
 inline const char* text(const char* pointer, const char* name) { return &required(pointer, name); }
 
-inline const Device& device_of(const carya_device* device) { return required(device, "the device").value; }
+inline const Device& device_of(const carya_device* device) {
+  return required(device, "the device").value;
+}
 
 /// Sets *handle to a new one that holds make(), or to null on failure.
 template <class Handle, class Make>
@@ -56,7 +58,8 @@ auto& typed(Handle* handle, const char* name) {
   constexpr auto type = static_cast<std::size_t>(detail::type_of<T>);
   auto& value = required(handle, name).value;
   if (value.index() != type)
-    fail(name, " has the scalar type '", "sdcz"[value.index()], "', but the call has '", "sdcz"[type], "'");
+    fail(name, " has the scalar type '", "sdcz"[value.index()], "', but the call has '",
+         "sdcz"[type], "'");
   return std::get<type>(value);
 }
 

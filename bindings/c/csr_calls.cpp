@@ -8,9 +8,11 @@
 namespace carya::c {
 namespace {
 
-SparsePattern csr_pattern(const carya_device* device, int m, int n, int nnz, int base, const int* row_start, const int* column) {
+SparsePattern csr_pattern(const carya_device* device, int m, int n, int nnz, int base,
+                          const int* row_start, const int* column) {
   detail::check_sparse_sizes(m, n, nnz);
-  return SparsePattern::csr(m, n, OnHost(device, row_start, m + 1), OnHost(device, column, nnz), {.base = base});
+  return SparsePattern::csr(m, n, OnHost(device, row_start, m + 1), OnHost(device, column, nnz),
+                            {.base = base});
 }
 
 Ordering ordering_of(int reorder) {
@@ -23,7 +25,9 @@ template <Scalar T>
 SparseMatrix<T> lower_part(const SparseMatrix<T>& a, Index rows) {
   const detail::Pattern& whole = a.pattern().data();
   const int base = whole.storage.base;
-  const auto length = [&](int i) { return std::ranges::upper_bound(whole.row(i), i) - whole.row(i).begin(); };
+  const auto length = [&](int i) {
+    return std::ranges::upper_bound(whole.row(i), i) - whole.row(i).begin();
+  };
   auto start = detail::starts_of(static_cast<int>(rows), length);
   detail::Array<int> column(start.back());
   std::vector<T> values(start.back());
@@ -35,7 +39,8 @@ SparseMatrix<T> lower_part(const SparseMatrix<T>& a, Index rows) {
     }
   });
   for (int& first : start) first += base;
-  return {SparsePattern::csr(rows, rows, start, column, {Symmetry::hermitian, base}), std::move(values)};
+  return {SparsePattern::csr(rows, rows, start, column, {Symmetry::hermitian, base}),
+          std::move(values)};
 }
 
 template <Scalar T>
@@ -43,14 +48,21 @@ class Judged {
  public:
   /// QR's analysis gets no values, because scaling the rows would change R.
   Judged(const Device& device, Method method, const SparseMatrix<T>& a, Ordering ordering)
-      : factors_(device, analysis_of(method, a, {.ordering = ordering, .factorizations = 1, .for_accelerator = !device.info().is_host}), {.singular_tolerance = 0}) {
+      : factors_(device,
+                 analysis_of(method, a,
+                             {.ordering = ordering,
+                              .factorizations = 1,
+                              .for_accelerator = !device.info().is_host}),
+                 {.singular_tolerance = 0}) {
     factors_.try_refactor(a.values());
   }
 
   /// The row from 0 at which Cholesky failed, or -1.
   [[nodiscard]] Index failed_row() const {
     const FactorStatus& status = factors_.status();
-    return status.outcome == Outcome::not_positive_definite ? status.row - factors_.analysis().pattern().storage().base : -1;
+    return status.outcome == Outcome::not_positive_definite
+               ? status.row - factors_.analysis().pattern().storage().base
+               : -1;
   }
 
   /// The first column whose diagonal entry is too small, or -1.
@@ -63,7 +75,8 @@ class Judged {
     return found == diagonal.end() ? -1 : found - diagonal.begin();
   }
 
-  /// Whether there is a solution. If the matrix is singular, a small backward error does not prove it.
+  /// Whether there is a solution. If the matrix is singular, a small backward error does not prove
+  /// it.
   bool try_solve(const View<const T>& b, const View<T>& x, bool is_singular) {
     try {
       const Accuracy accuracy = factors_.solve(b, x);
@@ -75,8 +88,10 @@ class Judged {
   }
 
  private:
-  static Analysis analysis_of(Method method, const SparseMatrix<T>& a, const AnalysisOptions& options) {
-    return method == Method::qr ? Analysis(method, a.pattern(), options) : Analysis(method, a, options);
+  static Analysis analysis_of(Method method, const SparseMatrix<T>& a,
+                              const AnalysisOptions& options) {
+    return method == Method::qr ? Analysis(method, a.pattern(), options)
+                                : Analysis(method, a, options);
   }
 
   Factorization<T> factors_;
@@ -97,7 +112,9 @@ Index first_fault(const Device& device, const SparseMatrix<T>& a, Index row, dou
 }
 
 template <Scalar T>
-void solve_csr(Method method, const carya_device* handle, int m, int nnz, int base, const T* values, const int* row_start, const int* column, const T* b, double tolerance, int reorder, T* x, int* singularity) {
+void solve_csr(Method method, const carya_device* handle, int m, int nnz, int base, const T* values,
+               const int* row_start, const int* column, const T* b, double tolerance, int reorder,
+               T* x, int* singularity) {
   const Device& device = device_of(handle);
   int& result = required(singularity, "singularity");
   const Ordering ordering = ordering_of(reorder);
@@ -109,8 +126,10 @@ void solve_csr(Method method, const carya_device* handle, int m, int nnz, int ba
 
   Judged<T> factors(device, method, method == Method::cholesky ? lower_part(a, m) : a, ordering);
   const Index failed = factors.failed_row();
-  const Index fault = failed < 0 ? factors.first_small(tolerance)
-                                 : (ordering == Ordering::none ? first_fault(device, a, failed, tolerance) : failed);
+  const Index fault =
+      failed < 0
+          ? factors.first_small(tolerance)
+          : (ordering == Ordering::none ? first_fault(device, a, failed, tolerance) : failed);
   result = static_cast<int>(fault);
   if (failed >= 0 || !factors.try_solve(rhs.view(), solution.view(), fault >= 0))
     solution.view().upload(std::vector<T>(m, std::numeric_limits<Real<T>>::quiet_NaN()));
@@ -120,7 +139,8 @@ void solve_csr(Method method, const carya_device* handle, int m, int nnz, int ba
 
 /// Writes the caller's entries in the pattern's order, each repeat by itself.
 template <Scalar T>
-void store_sorted(const carya_device* device, const SparsePattern& pattern, T* values, int* row_start, int* column, int* map) {
+void store_sorted(const carya_device* device, const SparsePattern& pattern, T* values,
+                  int* row_start, int* column, int* map) {
   const detail::Pattern& a = pattern.data();
   const int base = a.storage.base;
   const auto first_term = [&](int e) { return a.is_one_to_one() ? e : a.source_start[e]; };
@@ -149,33 +169,53 @@ void store_sorted(const carya_device* device, const SparsePattern& pattern, T* v
 using namespace carya;
 using namespace carya::c;
 
-carya_status carya_csrissym(const carya_device* device, int m, int nnz, int base, const int* row_start, const int* column, int* is_symmetric) {
+carya_status carya_csrissym(const carya_device* device, int m, int nnz, int base,
+                            const int* row_start, const int* column, int* is_symmetric) {
   return guarded([&] {
-    required(is_symmetric, "is_symmetric") = csr_pattern(device, m, m, nnz, base, row_start, column).is_symmetric() ? 1 : 0;
+    required(is_symmetric, "is_symmetric") =
+        csr_pattern(device, m, m, nnz, base, row_start, column).is_symmetric() ? 1 : 0;
   });
 }
 
-carya_status carya_csrorder(const carya_device* device, int m, int nnz, int base, const int* row_start, const int* column, int reorder, int* p) {
+carya_status carya_csrorder(const carya_device* device, int m, int nnz, int base,
+                            const int* row_start, const int* column, int reorder, int* p) {
   return guarded([&] {
-    const std::vector<Index> found = order(csr_pattern(device, m, m, nnz, base, row_start, column), ordering_of(reorder));
+    const std::vector<Index> found =
+        order(csr_pattern(device, m, m, nnz, base, row_start, column), ordering_of(reorder));
     store(device, std::vector<int>(found.begin(), found.end()), p);
   });
 }
 
-#define CARYA_DEFINE_SOLVE(t, T, Real, name, method) \
-  carya_status carya_##t##name(const carya_device* device, int m, int nnz, int base, const T* values, const int* row_start, const int* column, const T* b, Real tol, int reorder, T* x, int* singularity) { \
-    return guarded([&] { solve_csr(method, device, m, nnz, base, values, row_start, column, b, tol, reorder, x, singularity); }); }
+#define CARYA_DEFINE_SOLVE(t, T, Real, name, method)                                         \
+  carya_status carya_##t##name(const carya_device* device, int m, int nnz, int base,         \
+                               const T* values, const int* row_start, const int* column,     \
+                               const T* b, Real tol, int reorder, T* x, int* singularity) {  \
+    return guarded([&] {                                                                     \
+      solve_csr(method, device, m, nnz, base, values, row_start, column, b, tol, reorder, x, \
+                singularity);                                                                \
+    });                                                                                      \
+  }
 
-#define CARYA_DEFINE(t, T, Real) \
-  CARYA_DEFINE_SOLVE(t, T, Real, csrlsvchol, Method::cholesky) \
-  CARYA_DEFINE_SOLVE(t, T, Real, csrlsvlu, Method::lu) \
-  CARYA_DEFINE_SOLVE(t, T, Real, csrlsvqr, Method::qr) \
-  carya_status carya_##t##coo2csr(const carya_device* device, int m, int n, int nnz, int base, T* values, const int* row, int* column, int* row_start, int* map) { \
-    return guarded([&] { \
-      const auto pattern = SparsePattern::coo(m, n, OnHost(device, row, nnz), OnHost(device, column, nnz), {.base = base}); \
-      store_sorted(device, pattern, values, row_start, column, map); }); } \
-  carya_status carya_##t##csrperm(const carya_device* device, int m, int n, int nnz, int base, T* values, int* row_start, int* column, const int* p, const int* q, int* map) { \
-    return guarded([&] { \
-      const auto pattern = csr_pattern(device, m, n, nnz, base, row_start, column); \
-      store_sorted(device, permuted(pattern, OnHost(device, p, m), OnHost(device, q, n)), values, row_start, column, map); }); }
+#define CARYA_DEFINE(t, T, Real)                                                                  \
+  CARYA_DEFINE_SOLVE(t, T, Real, csrlsvchol, Method::cholesky)                                    \
+  CARYA_DEFINE_SOLVE(t, T, Real, csrlsvlu, Method::lu)                                            \
+  CARYA_DEFINE_SOLVE(t, T, Real, csrlsvqr, Method::qr)                                            \
+  carya_status carya_##t##coo2csr(const carya_device* device, int m, int n, int nnz, int base,    \
+                                  T* values, const int* row, int* column, int* row_start,         \
+                                  int* map) {                                                     \
+    return guarded([&] {                                                                          \
+      const auto pattern = SparsePattern::coo(m, n, OnHost(device, row, nnz),                     \
+                                              OnHost(device, column, nnz), {.base = base});       \
+      store_sorted(device, pattern, values, row_start, column, map);                              \
+    });                                                                                           \
+  }                                                                                               \
+  carya_status carya_##t##csrperm(const carya_device* device, int m, int n, int nnz, int base,    \
+                                  T* values, int* row_start, int* column, const int* p,           \
+                                  const int* q, int* map) {                                       \
+    return guarded([&] {                                                                          \
+      const auto pattern = csr_pattern(device, m, n, nnz, base, row_start, column);               \
+      store_sorted(device, permuted(pattern, OnHost(device, p, m), OnHost(device, q, n)), values, \
+                   row_start, column, map);                                                       \
+    });                                                                                           \
+  }
 CARYA_SOLVER_TYPES(CARYA_DEFINE)

@@ -17,7 +17,8 @@ carya_status status_of(const std::exception& error) {
   if (is<FileError>(error)) return CARYA_FILE_ERROR;
   if (is<Cancelled>(error)) return CARYA_CANCELLED;
   if (is<Unsupported>(error)) return CARYA_UNSUPPORTED;
-  if (is<OutOfMemory>(error) || is<std::bad_alloc>(error) || is<std::length_error>(error)) return CARYA_OUT_OF_MEMORY;
+  if (is<OutOfMemory>(error) || is<std::bad_alloc>(error) || is<std::length_error>(error))
+    return CARYA_OUT_OF_MEMORY;
   if (is<NotPositiveDefinite>(error)) return CARYA_NOT_POSITIVE_DEFINITE;
   if (is<SingularMatrix>(error)) return CARYA_SINGULAR;
   if (is<NotConverged>(error)) return CARYA_NOT_CONVERGED;
@@ -31,7 +32,9 @@ carya_status record(carya_status status, const char* cause, Index row = -1) {
 }
 
 carya_description described(const DeviceInfo& device) {
-  carya_description result{"", {"", "", device.memory, device.single_flops, device.double_flops, device.is_host ? 1 : 0}};
+  carya_description result{
+      "",
+      {"", "", device.memory, device.single_flops, device.double_flops, device.is_host ? 1 : 0}};
   copy_text(device.id, result.id);
   copy_text(device.name, result.info.name);
   copy_text(device.features, result.info.features);
@@ -53,7 +56,9 @@ carya_status report_failure() noexcept {
     return record(status_of(error), error.what(), error.row());
   } catch (const std::exception& error) {
     const carya_status status = status_of(error);
-    return record(status, status == CARYA_OUT_OF_MEMORY && !is<Error>(error) ? "the host is out of memory" : error.what());
+    return record(status, status == CARYA_OUT_OF_MEMORY && !is<Error>(error)
+                              ? "the host is out of memory"
+                              : error.what());
   } catch (...) {
     return record(CARYA_FAILED, "a function of the caller's threw an exception");
   }
@@ -92,11 +97,13 @@ carya_status carya_adopt(void* stream, const char* id, carya_device** device) {
 void carya_close(carya_device* device) { delete device; }
 
 carya_status carya_describe(const carya_device* device, carya_description* description) {
-  return guarded([&] { required(description, "the description") = described(device_of(device).info()); });
+  return guarded(
+      [&] { required(description, "the description") = described(device_of(device).info()); });
 }
 
 carya_status carya_get_stream(const carya_device* device, void** stream) {
-  return guarded([&] { required(stream, "the pointer to the stream") = device_of(device).stream(); });
+  return guarded(
+      [&] { required(stream, "the pointer to the stream") = device_of(device).stream(); });
 }
 
 carya_status carya_set_threads(const carya_device* device, int threads) {
@@ -119,9 +126,13 @@ carya_status carya_release(const carya_device* device, void* memory) {
 }
 
 carya_status carya_upload(const carya_device* device, void* to, const void* host, int64_t bytes) {
-  return guarded([&] { detail::upload(device_of(device), to, run_of(bytes, to, host), 1, host, bytes); });
+  return guarded(
+      [&] { detail::upload(device_of(device), to, run_of(bytes, to, host), 1, host, bytes); });
 }
 
-carya_status carya_download(const carya_device* device, void* host, const void* from, int64_t bytes) {
-  return guarded([&] { detail::download(device_of(device), from, run_of(bytes, from, host), 1, host, bytes); });
+carya_status carya_download(const carya_device* device, void* host, const void* from,
+                            int64_t bytes) {
+  return guarded([&] {
+    detail::download(device_of(device), from, run_of(bytes, from, host), 1, host, bytes);
+  });
 }

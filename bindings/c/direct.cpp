@@ -6,18 +6,22 @@ namespace carya::c {
 namespace {
 
 template <Scalar T>
-Report solve_anywhere(const SparseMatrix<T>& a, Index count, const T* b, Index ldb, T* x, Index ldx, const SolveOptions& options) {
+Report solve_anywhere(const SparseMatrix<T>& a, Index count, const T* b, Index ldb, T* x, Index ldx,
+                      const SolveOptions& options) {
   detail::check_matrix(b, a.rows(), count, ldb);
   detail::check_matrix(x, a.columns(), count, ldx);
   HostMatrix<T> packed{a.rows(), count, {}};
-  for (Index j = 0; j < count; ++j) packed.values.insert(packed.values.end(), b + j * ldb, b + j * ldb + a.rows());
+  for (Index j = 0; j < count; ++j)
+    packed.values.insert(packed.values.end(), b + j * ldb, b + j * ldb + a.rows());
   auto [result, report] = solve(a, packed, options);
-  for (Index j = 0; j < count; ++j) std::copy_n(result.values.data() + j * a.columns(), a.columns(), x + j * ldx);
+  for (Index j = 0; j < count; ++j)
+    std::copy_n(result.values.data() + j * a.columns(), a.columns(), x + j * ldx);
   return std::move(report);
 }
 
 template <Scalar T>
-void solve_once(const carya_device* device, const SparseMatrix<T>& a, Index count, const T* b, Index ldb, T* x, Index ldx, const carya_options& given, carya_report* report) {
+void solve_once(const carya_device* device, const SparseMatrix<T>& a, Index count, const T* b,
+                Index ldb, T* x, Index ldx, const carya_options& given, carya_report* report) {
   if (given.permutation != nullptr || given.records_failure != 0)
     fail("a solve in one call takes no permutation and records no failure; use carya_factorize");
   const SolveOptions options{.method = method_of(given),
@@ -43,32 +47,40 @@ Analysis analyze(const carya_device* device, const SparseMatrix<T>& a, const car
                           .for_accelerator = device != nullptr && !device->value.info().is_host,
                           .threads = given.threads};
   if (given.permutation != nullptr)
-    options.permutation.assign(given.permutation, given.permutation + std::min(a.rows(), a.columns()));
+    options.permutation.assign(given.permutation,
+                               given.permutation + std::min(a.rows(), a.columns()));
   return {method_of(given), a, options};
 }
 
 template <Scalar T>
-void refactor(carya_factorization* handle, Index count, const T* values, const carya_options* options) {
+void refactor(carya_factorization* handle, Index count, const T* values,
+              const carya_options* options) {
   Factored<T>& factored = typed<T>(handle, "the factorization");
   const SparsePattern& pattern = handle->analysis.pattern();
   const Index size = factored.batch ? factored.batch->size() : 1;
-  if (count != size * pattern.given()) fail("there are ", count, " values, but the pattern needs ", size * pattern.given());
+  if (count != size * pattern.given())
+    fail("there are ", count, " values, but the pattern needs ", size * pattern.given());
   if (options != nullptr) {
     if (factored.single) factored.single->set_options(factor_options(*options, pattern.rows()));
     handle->records_failure = options->records_failure != 0;
   }
   const OnDevice given(handle->device, values, pattern.given(), size, pattern.given());
   const auto run = [&](auto& factors) {
-    handle->records_failure ? void(factors.try_refactor(given.view())) : factors.refactor(given.view());
+    handle->records_failure ? void(factors.try_refactor(given.view()))
+                            : factors.refactor(given.view());
   };
   factored.batch ? run(*factored.batch) : run(*factored.single);
 }
 
 template <Scalar T>
-carya_factorization factorize(const carya_device* device, const SparseMatrix<T>& a, const carya_analysis* given, const carya_options& options) {
+carya_factorization factorize(const carya_device* device, const SparseMatrix<T>& a,
+                              const carya_analysis* given, const carya_options& options) {
   const Analysis analysis = given != nullptr ? given->value : analyze(device, a, options);
-  if (analysis.pattern() != a.pattern()) fail("the matrix does not have the analysed pattern, with its entries in the same order");
-  carya_factorization made{device_of(device), analysis, Factored<T>{std::make_shared<Factorization<T>>(device_of(device), analysis)}};
+  if (analysis.pattern() != a.pattern())
+    fail("the matrix does not have the analysed pattern, with its entries in the same order");
+  carya_factorization made{
+      device_of(device), analysis,
+      Factored<T>{std::make_shared<Factorization<T>>(device_of(device), analysis)}};
   refactor(&made, a.pattern().given(), a.values().data(), &options);
   return made;
 }
@@ -76,17 +88,21 @@ carya_factorization factorize(const carya_device* device, const SparseMatrix<T>&
 Report report_on(const carya_factorization& handle, Index member) {
   Report report;
   report.device = handle.device.info().id;
-  std::visit([&](const auto& factored) {
-    if (!factored.batch && member != 0) fail("there is no member ", member, ": this is one matrix, not a batch");
-    report.status = factored.batch ? factored.batch->status(member) : factored.single->status();
-    report.describe(factored.batch ? handle.analysis : factored.single->analysis());
-  }, handle.value);
+  std::visit(
+      [&](const auto& factored) {
+        if (!factored.batch && member != 0)
+          fail("there is no member ", member, ": this is one matrix, not a batch");
+        report.status = factored.batch ? factored.batch->status(member) : factored.single->status();
+        report.describe(factored.batch ? handle.analysis : factored.single->analysis());
+      },
+      handle.value);
   return report;
 }
 
 /// Calls work(factored, b, x, transpose) with b and x on the device.
 template <Scalar T, class Work>
-void with_sides(carya_factorization* handle, char trans, Index count, const T* b, Index ldb, T* x, Index ldx, const Work& work) {
+void with_sides(carya_factorization* handle, char trans, Index count, const T* b, Index ldb, T* x,
+                Index ldx, const Work& work) {
   Factored<T>& factored = typed<T>(handle, "the factorization");
   const Transpose transpose = transpose_of(trans);
   const auto [rows, columns] = detail::shape_of(handle->analysis, transpose);
@@ -97,11 +113,14 @@ void with_sides(carya_factorization* handle, char trans, Index count, const T* b
 }
 
 template <Scalar T>
-void solve_factored(carya_factorization* handle, char trans, Index count, const T* b, Index ldb, T* x, Index ldx, carya_report* report) {
+void solve_factored(carya_factorization* handle, char trans, Index count, const T* b, Index ldb,
+                    T* x, Index ldx, carya_report* report) {
   Accuracy accuracy;
-  with_sides(handle, trans, count, b, ldb, x, ldx, [&](Factored<T>& factored, const auto&... sides) {
-    accuracy = factored.batch ? factored.batch->solve(sides...) : factored.single->solve(sides...);
-  });
+  with_sides(
+      handle, trans, count, b, ldb, x, ldx, [&](Factored<T>& factored, const auto&... sides) {
+        accuracy =
+            factored.batch ? factored.batch->solve(sides...) : factored.single->solve(sides...);
+      });
   handle->device.synchronize();
   if (report == nullptr) return;
   Report found = report_on(*handle, 0);
@@ -122,9 +141,12 @@ void find_determinant(const carya_factorization* handle, double& log_modulus, T&
 using namespace carya;
 using namespace carya::c;
 
-carya_status carya_analyze(const carya_device* device, const carya_matrix* a, const carya_options* options, carya_analysis** analysis) {
+carya_status carya_analyze(const carya_device* device, const carya_matrix* a,
+                           const carya_options* options, carya_analysis** analysis) {
   return create(analysis, [&] {
-    return std::visit([&](const auto& matrix) { return analyze(device, matrix, or_defaults(options)); }, required(a, "the matrix").value);
+    return std::visit(
+        [&](const auto& matrix) { return analyze(device, matrix, or_defaults(options)); },
+        required(a, "the matrix").value);
   });
 }
 
@@ -137,37 +159,74 @@ carya_status carya_get_permutation(const carya_analysis* analysis, int32_t* host
 
 void carya_free_analysis(carya_analysis* analysis) { delete analysis; }
 
-carya_status carya_factorize(const carya_device* device, const carya_matrix* a, const carya_analysis* analysis, const carya_options* options, carya_factorization** factorization) {
+carya_status carya_factorize(const carya_device* device, const carya_matrix* a,
+                             const carya_analysis* analysis, const carya_options* options,
+                             carya_factorization** factorization) {
   return create(factorization, [&] {
-    return std::visit([&](const auto& matrix) { return factorize(device, matrix, analysis, or_defaults(options)); }, required(a, "the matrix").value);
+    return std::visit(
+        [&](const auto& matrix) {
+          return factorize(device, matrix, analysis, or_defaults(options));
+        },
+        required(a, "the matrix").value);
   });
 }
 
-carya_status carya_get_report(const carya_factorization* factorization, int64_t member, carya_report* report) {
-  return guarded([&] { write_report(report_on(required(factorization, "the factorization"), member), report); });
+carya_status carya_get_report(const carya_factorization* factorization, int64_t member,
+                              carya_report* report) {
+  return guarded([&] {
+    write_report(report_on(required(factorization, "the factorization"), member), report);
+  });
 }
 
 carya_status carya_condition(carya_factorization* factorization, double* estimate) {
   return guarded([&] {
-    required(estimate, "the estimate") = std::visit([](const auto& factored) { return factored.alone().condition(); }, required(factorization, "the factorization").value);
+    required(estimate, "the estimate") =
+        std::visit([](const auto& factored) { return factored.alone().condition(); },
+                   required(factorization, "the factorization").value);
   });
 }
 
 void carya_free_factorization(carya_factorization* factorization) { delete factorization; }
 
-#define CARYA_DEFINE(t, T, Real) \
-  carya_status carya_##t##solve(const carya_device* device, const carya_matrix* a, int64_t nrhs, const T* b, int64_t ldb, T* x, int64_t ldx, const carya_options* options, carya_report* report) { \
-    return guarded([&] { solve_once(device, typed<T>(a, "the matrix"), nrhs, b, ldb, x, ldx, or_defaults(options), report); }); } \
-  carya_status carya_##t##create_batch(const carya_device* device, const carya_analysis* analysis, int64_t size, carya_factorization** batch) { \
-    return create(batch, [&] { \
-      const Analysis& shared = required(analysis, "the analysis").value; \
-      return carya_factorization{device_of(device), shared, Factored<T>{.batch = Batch<T>(device_of(device), shared, size)}}; }); } \
-  carya_status carya_##t##refactor(carya_factorization* factorization, int64_t count, const T* values, const carya_options* options) { \
-    return guarded([&] { refactor(factorization, count, values, options); }); } \
-  carya_status carya_##t##solve_factored(carya_factorization* factorization, char trans, int64_t nrhs, const T* b, int64_t ldb, T* x, int64_t ldx, carya_report* report) { \
-    return guarded([&] { solve_factored(factorization, trans, nrhs, b, ldb, x, ldx, report); }); } \
-  carya_status carya_##t##apply(carya_factorization* factorization, char trans, int64_t nrhs, const T* b, int64_t ldb, T* x, int64_t ldx) { \
-    return guarded([&] { with_sides(factorization, trans, nrhs, b, ldb, x, ldx, [](Factored<T>& factored, const auto&... sides) { factored.alone().apply(sides...); }); }); } \
-  carya_status carya_##t##log_determinant(const carya_factorization* factorization, double* log_modulus, T* sign) { \
-    return guarded([&] { find_determinant(factorization, required(log_modulus, "log_modulus"), required(sign, "sign")); }); }
+#define CARYA_DEFINE(t, T, Real)                                                                   \
+  carya_status carya_##t##solve(const carya_device* device, const carya_matrix* a, int64_t nrhs,   \
+                                const T* b, int64_t ldb, T* x, int64_t ldx,                        \
+                                const carya_options* options, carya_report* report) {              \
+    return guarded([&] {                                                                           \
+      solve_once(device, typed<T>(a, "the matrix"), nrhs, b, ldb, x, ldx, or_defaults(options),    \
+                 report);                                                                          \
+    });                                                                                            \
+  }                                                                                                \
+  carya_status carya_##t##create_batch(const carya_device* device, const carya_analysis* analysis, \
+                                       int64_t size, carya_factorization** batch) {                \
+    return create(batch, [&] {                                                                     \
+      const Analysis& shared = required(analysis, "the analysis").value;                           \
+      return carya_factorization{device_of(device), shared,                                        \
+                                 Factored<T>{.batch = Batch<T>(device_of(device), shared, size)}}; \
+    });                                                                                            \
+  }                                                                                                \
+  carya_status carya_##t##refactor(carya_factorization* factorization, int64_t count,              \
+                                   const T* values, const carya_options* options) {                \
+    return guarded([&] { refactor(factorization, count, values, options); });                      \
+  }                                                                                                \
+  carya_status carya_##t##solve_factored(carya_factorization* factorization, char trans,           \
+                                         int64_t nrhs, const T* b, int64_t ldb, T* x, int64_t ldx, \
+                                         carya_report* report) {                                   \
+    return guarded([&] { solve_factored(factorization, trans, nrhs, b, ldb, x, ldx, report); });   \
+  }                                                                                                \
+  carya_status carya_##t##apply(carya_factorization* factorization, char trans, int64_t nrhs,      \
+                                const T* b, int64_t ldb, T* x, int64_t ldx) {                      \
+    return guarded([&] {                                                                           \
+      with_sides(                                                                                  \
+          factorization, trans, nrhs, b, ldb, x, ldx,                                              \
+          [](Factored<T>& factored, const auto&... sides) { factored.alone().apply(sides...); });  \
+    });                                                                                            \
+  }                                                                                                \
+  carya_status carya_##t##log_determinant(const carya_factorization* factorization,                \
+                                          double* log_modulus, T* sign) {                          \
+    return guarded([&] {                                                                           \
+      find_determinant(factorization, required(log_modulus, "log_modulus"),                        \
+                       required(sign, "sign"));                                                    \
+    });                                                                                            \
+  }
 CARYA_SOLVER_TYPES(CARYA_DEFINE)

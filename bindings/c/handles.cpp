@@ -6,12 +6,17 @@ static_assert(static_cast<int>(Ordering::given) == CARYA_GIVEN_ORDERING &&
               static_cast<int>(Outcome::plan_exceeded) == CARYA_PLAN_EXCEEDED &&
               static_cast<int>(Termination::not_finite) == CARYA_NOT_FINITE);
 
-Method method_of(const carya_options& options) { return chosen(options.method, Method::minres, "method"); }
+Method method_of(const carya_options& options) {
+  return chosen(options.method, Method::minres, "method");
+}
 
-Ordering ordering_of(const carya_options& options) { return chosen(options.ordering, Ordering::given, "ordering"); }
+Ordering ordering_of(const carya_options& options) {
+  return chosen(options.ordering, Ordering::given, "ordering");
+}
 
 Preconditioning preconditioning_of(carya_preconditioning code) {
-  constexpr std::array kinds{Preconditioning::jacobi, Preconditioning::ilu0, Preconditioning::ic0, Preconditioning::none};
+  constexpr std::array kinds{Preconditioning::jacobi, Preconditioning::ilu0, Preconditioning::ic0,
+                             Preconditioning::none};
   return kinds.at(chosen(code, CARYA_NO_PRECONDITIONING, "preconditioning"));
 }
 
@@ -19,7 +24,8 @@ FactorOptions factor_options(const carya_options& options, Index rows) {
   FactorOptions result{.fixed_plan = options.fixed_plan != 0};
   if (options.has_singular_tolerance != 0) result.singular_tolerance = options.singular_tolerance;
   if (options.has_refinements != 0) result.refinements = options.refinements;
-  if (options.regularization != nullptr) result.regularization.assign(options.regularization, options.regularization + rows);
+  if (options.regularization != nullptr)
+    result.regularization.assign(options.regularization, options.regularization + rows);
   return result;
 }
 

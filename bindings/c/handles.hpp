@@ -29,7 +29,9 @@ Preconditioning preconditioning_of(carya_preconditioning code);
 FactorOptions factor_options(const carya_options& options, Index rows);
 IterationOptions iteration_options(const carya_options& options);
 
-inline int restart_of(const carya_options& options) { return options.restart != 0 ? options.restart : usual_restart; }
+inline int restart_of(const carya_options& options) {
+  return options.restart != 0 ? options.restart : usual_restart;
+}
 
 /// Does nothing for null.
 void write_report(const Report& from, carya_report* to);

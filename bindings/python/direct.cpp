@@ -21,7 +21,8 @@ Indices indices_of(const HostVector& array) {
 template <Scalar T, Scalar... Others>
 AnyMatrix with_values(const SparsePattern& pattern, const HostVector& values) {
   const std::span<const T> given = span_of<T>(values);
-  if (values.dtype() == nb::dtype<T>()) return {SparseMatrix<T>(pattern, {given.begin(), given.end()})};
+  if (values.dtype() == nb::dtype<T>())
+    return {SparseMatrix<T>(pattern, {given.begin(), given.end()})};
   if constexpr (sizeof...(Others) > 0) return with_values<Others...>(pattern, values);
   throw InvalidArgument("values must be float32, float64, complex64 or complex128");
 }
@@ -34,8 +35,12 @@ auto made_by(const Make& make) {
   return std::move(made).value();  // NOLINT(bugprone-unchecked-optional-access): or it has thrown.
 }
 
-AnyMatrix make_matrix(std::string_view format, Index rows, Index columns, const HostVector& first, const HostVector& second, const HostVector& values, std::string_view symmetry) {
-  const auto pattern_of = format == "csr" ? SparsePattern::csr : (format == "csc" ? SparsePattern::csc : SparsePattern::coo);
+AnyMatrix make_matrix(std::string_view format, Index rows, Index columns, const HostVector& first,
+                      const HostVector& second, const HostVector& values,
+                      std::string_view symmetry) {
+  const auto pattern_of = format == "csr"
+                              ? SparsePattern::csr
+                              : (format == "csc" ? SparsePattern::csc : SparsePattern::coo);
   const Storage storage{named(symmetry, Symmetry::skew_symmetric, "symmetry")};
   return made_by([&] {
     return with_values<float, double, std::complex<float>, std::complex<double>>(
@@ -45,29 +50,42 @@ AnyMatrix make_matrix(std::string_view format, Index rows, Index columns, const 
 
 /// On the host b and x are packed by columns.
 template <Scalar T>
-Report solve_once(const SparseMatrix<T>& a, const Readable& b, const Writable& x, const SolveOptions& options) {
+Report solve_once(const SparseMatrix<T>& a, const Readable& b, const Writable& x,
+                  const SolveOptions& options) {
   if (b.device_type() != nb::device::cpu::value) {
     const Device device = Device::open(options.device);
     return solve(a, view_of<const T>(device, b), view_of<T>(device, x), options);
   }
   const detail::Layout shape = layout_of(b);
   const auto* const first = static_cast<const T*>(b.data());
-  auto [result, report] = solve(a, HostMatrix<T>{shape.rows, shape.columns, {first, first + b.size()}}, options);
+  auto [result, report] =
+      solve(a, HostMatrix<T>{shape.rows, shape.columns, {first, first + b.size()}}, options);
   std::ranges::copy(result.values, static_cast<T*>(x.data()));
   return std::move(report);
 }
 
-Report solve_with(const AnyMatrix& a, const Readable& b, const Writable& x, const std::string& device, std::string_view method, std::string_view ordering, std::string_view preconditioner, std::optional<double> tolerance, Index max_iterations, int threads) {
-  const SolveOptions options{.device = device,
-                             .method = method_named(method),
-                             .ordering = ordering_named(ordering),
-                             .preconditioning = preconditioning_named(preconditioner),
-                             .iteration = {.tolerance = tolerance, .max_iterations = max_iterations},
-                             .threads = threads};
-  return made_by([&] { return std::visit([&](const auto& matrix) { return solve_once(matrix, b, x, options); }, a.value); });
+Report solve_with(const AnyMatrix& a, const Readable& b, const Writable& x,
+                  const std::string& device, std::string_view method, std::string_view ordering,
+                  std::string_view preconditioner, std::optional<double> tolerance,
+                  Index max_iterations, int threads) {
+  const SolveOptions options{
+      .device = device,
+      .method = method_named(method),
+      .ordering = ordering_named(ordering),
+      .preconditioning = preconditioning_named(preconditioner),
+      .iteration = {.tolerance = tolerance, .max_iterations = max_iterations},
+      .threads = threads};
+  return made_by([&] {
+    return std::visit([&](const auto& matrix) { return solve_once(matrix, b, x, options); },
+                      a.value);
+  });
 }
 
-AnyFactorization factorize(const Device& device, std::string_view method, const AnyMatrix& a, std::string_view ordering, std::vector<Index> permutation, std::optional<double> singular_tolerance, std::vector<double> regularization, std::optional<int> refinements, int threads) {
+AnyFactorization factorize(const Device& device, std::string_view method, const AnyMatrix& a,
+                           std::string_view ordering, std::vector<Index> permutation,
+                           std::optional<double> singular_tolerance,
+                           std::vector<double> regularization, std::optional<int> refinements,
+                           int threads) {
   const AnalysisOptions wishes{.ordering = ordering_named(ordering),
                                .permutation = std::move(permutation),
                                .for_accelerator = !device.info().is_host,
@@ -115,7 +133,8 @@ Report solve_factored(AnyFactorization& self, const Readable& b, const Writable&
   return on_factors(self, [&]<Scalar T>(Factorization<T>& factors) {
     const OnDevice rhs(view_of<const T>(factors.device(), b));
     const OnDevice result(view_of<T>(factors.device(), x), false);
-    const Accuracy accuracy = factors.solve(rhs.view(), result.view(), static_cast<Transpose>(transpose));
+    const Accuracy accuracy =
+        factors.solve(rhs.view(), result.view(), static_cast<Transpose>(transpose));
     result.write_back();
     factors.device().synchronize();
     return report_on(factors, accuracy);
@@ -133,14 +152,23 @@ std::pair<std::complex<double>, double> log_determinant(AnyFactorization& self) 
 
 void add_direct(nb::module_& module) {
   nb::class_<AnyMatrix>(module, "Matrix").def_static("make", make_matrix);
-  module.def("solve", solve_with, "a"_a, "b"_a, "x"_a, "device"_a, "method"_a, "ordering"_a, "preconditioner"_a, "tolerance"_a.none(), "max_iterations"_a, "threads"_a);
+  module.def("solve", solve_with, "a"_a, "b"_a, "x"_a, "device"_a, "method"_a, "ordering"_a,
+             "preconditioner"_a, "tolerance"_a.none(), "max_iterations"_a, "threads"_a);
   nb::class_<AnyFactorization>(module, "Factorization")
-      .def_static("make", factorize, "device"_a, "method"_a, "a"_a, "ordering"_a, "permutation"_a, "singular_tolerance"_a.none(), "regularization"_a, "refinements"_a.none(), "threads"_a)
-      .def("report", [](const AnyFactorization& self) { return std::visit([](const auto& factors) { return report_on(factors); }, self.value); })
+      .def_static("make", factorize, "device"_a, "method"_a, "a"_a, "ordering"_a, "permutation"_a,
+                  "singular_tolerance"_a.none(), "regularization"_a, "refinements"_a.none(),
+                  "threads"_a)
+      .def("report",
+           [](const AnyFactorization& self) {
+             return std::visit([](const auto& factors) { return report_on(factors); }, self.value);
+           })
       .def("refactor_matrix", refactor_matrix)
       .def("refactor_values", refactor_values)
       .def("solve", solve_factored)
-      .def("condition", [](AnyFactorization& self) { return on_factors(self, [](auto& factors) { return factors.condition(); }); })
+      .def("condition",
+           [](AnyFactorization& self) {
+             return on_factors(self, [](auto& factors) { return factors.condition(); });
+           })
       .def("log_determinant", log_determinant);
 }
 

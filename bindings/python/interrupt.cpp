@@ -9,7 +9,7 @@ namespace carya::python {
 namespace {
 
 std::atomic<int> is_interrupted = 0;
-struct sigaction pythons {};
+struct sigaction pythons{};
 
 void on_interrupt(int signal) {
   is_interrupted = 1;
@@ -38,10 +38,11 @@ class Hook {
 
 void interruptibly(const std::function<void()>& work) {
   for (;;) {
-    struct sigaction present {};
+    struct sigaction present{};
     sigaction(SIGINT, nullptr, &present);
-    const bool is_hookable = gettid() == getpid() && (present.sa_flags & SA_SIGINFO) == 0 && present.sa_handler != SIG_DFL &&
-                             present.sa_handler != SIG_IGN && present.sa_handler != on_interrupt;
+    const bool is_hookable = gettid() == getpid() && (present.sa_flags & SA_SIGINFO) == 0 &&
+                             present.sa_handler != SIG_DFL && present.sa_handler != SIG_IGN &&
+                             present.sa_handler != on_interrupt;
     try {
       std::optional<Hook> hook;
       if (is_hookable) hook.emplace(present);

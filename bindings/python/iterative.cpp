@@ -23,9 +23,12 @@ Operator<T> calling(const Device& device, Index size, const nb::handle& function
   });
 }
 
-/// Without a sparse matrix it calls `multiply`, and with the preconditioner "function" `precondition`.
+/// Without a sparse matrix it calls `multiply`, and with the preconditioner "function"
+/// `precondition`.
 template <Scalar T>
-IterativeSolver<T> make_solver(const Device& device, Method method, const SparseMatrix<T>& a, bool is_function, std::string_view kind, AnyFactorization* factors, int restart, const Functions& functions) {
+IterativeSolver<T> make_solver(const Device& device, Method method, const SparseMatrix<T>& a,
+                               bool is_function, std::string_view kind, AnyFactorization* factors,
+                               int restart, const Functions& functions) {
   std::optional<CsrMatrix<T>> matrix;
   if (!is_function) matrix.emplace(device, a);
   std::optional<Operator<T>> inverse;
@@ -33,29 +36,37 @@ IterativeSolver<T> make_solver(const Device& device, Method method, const Sparse
     inverse = std::visit([](auto& own) { return bindings::inverse_of<T>(own); }, factors->value);
   } else if (kind == "function") {
     inverse = calling<T>(device, a.rows(), functions.precondition);
-  } else if (const Preconditioning named = preconditioning_named(kind); named != Preconditioning::none) {
+  } else if (const Preconditioning named = preconditioning_named(kind);
+             named != Preconditioning::none) {
     if (!matrix) throw InvalidArgument("that preconditioner needs a sparse matrix, not a function");
     inverse = Preconditioner<T>(named, *matrix);
   }
-  return {method, matrix ? Operator<T>(*matrix) : calling<T>(device, a.rows(), functions.multiply), inverse, restart};
+  return {method, matrix ? Operator<T>(*matrix) : calling<T>(device, a.rows(), functions.multiply),
+          inverse, restart};
 }
 
 class Iteration {
  public:
   /// For a function, `a` gives only the size and the type.
-  Iteration(const Device& device, std::string_view method, const AnyMatrix& a, bool is_function, std::string_view preconditioner, AnyFactorization* factors, int restart)
+  Iteration(const Device& device, std::string_view method, const AnyMatrix& a, bool is_function,
+            std::string_view preconditioner, AnyFactorization* factors, int restart)
       : device_(device), method_(method_named(method)) {
     interruptibly([&] {
-      std::visit([&](const auto& matrix) {
-        solver_.emplace(make_solver(device, method_, matrix, is_function, preconditioner, factors, restart, functions_));
-      }, a.value);
+      std::visit(
+          [&](const auto& matrix) {
+            solver_.emplace(make_solver(device, method_, matrix, is_function, preconditioner,
+                                        factors, restart, functions_));
+          },
+          a.value);
     });
   }
   Iteration(const Iteration&) = delete;
   Iteration& operator=(const Iteration&) = delete;
   ~Iteration() = default;
 
-  Report solve(const Readable& b, const Writable& x, bool has_guess, std::optional<double> tolerance, Index max_iterations, nb::handle multiply, nb::handle precondition, nb::handle callback) {
+  Report solve(const Readable& b, const Writable& x, bool has_guess,
+               std::optional<double> tolerance, Index max_iterations, nb::handle multiply,
+               nb::handle precondition, nb::handle callback) {
     functions_ = {multiply, precondition};
     IterationOptions options{tolerance, max_iterations, has_guess};
     if (!callback.is_none()) {
@@ -70,14 +81,16 @@ class Iteration {
     report.ordering = Ordering::none;
     interruptibly([&] {
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the constructor has set it.
-      report.convergence = std::visit([&](auto& solver) { return run(solver, b, x, options); }, *solver_);
+      report.convergence =
+          std::visit([&](auto& solver) { return run(solver, b, x, options); }, *solver_);
     });
     return report;
   }
 
  private:
   template <Scalar T>
-  Convergence run(IterativeSolver<T>& solver, const Readable& b, const Writable& x, const IterationOptions& options) const {
+  Convergence run(IterativeSolver<T>& solver, const Readable& b, const Writable& x,
+                  const IterationOptions& options) const {
     const OnDevice rhs(view_of<const T>(device_, b));
     const OnDevice result(view_of<T>(device_, x), options.has_guess);
     return bindings::iterate(solver, rhs.view(), result, options);
@@ -93,9 +106,12 @@ class Iteration {
 
 void add_iterative(nb::module_& module) {
   nb::class_<Iteration>(module, "Iteration")
-      .def(nb::init<const Device&, std::string_view, const AnyMatrix&, bool, std::string_view, AnyFactorization*, int>(),
-           "device"_a, "method"_a, "a"_a, "is_function"_a, "preconditioner"_a, "factors"_a.none(), "restart"_a)
-      .def("solve", &Iteration::solve, "b"_a, "x"_a, "has_guess"_a, "tolerance"_a.none(), "max_iterations"_a, "multiply"_a.none(), "precondition"_a.none(), "callback"_a.none());
+      .def(nb::init<const Device&, std::string_view, const AnyMatrix&, bool, std::string_view,
+                    AnyFactorization*, int>(),
+           "device"_a, "method"_a, "a"_a, "is_function"_a, "preconditioner"_a, "factors"_a.none(),
+           "restart"_a)
+      .def("solve", &Iteration::solve, "b"_a, "x"_a, "has_guess"_a, "tolerance"_a.none(),
+           "max_iterations"_a, "multiply"_a.none(), "precondition"_a.none(), "callback"_a.none());
 }
 
 }  // namespace carya::python

@@ -43,39 +43,57 @@ void add_devices(nb::module_& module) {
       .def_ro("features", &DeviceInfo::features)
       .def_ro("memory", &DeviceInfo::memory)
       .def_ro("is_host", &DeviceInfo::is_host)
-      .def("__repr__", [](const DeviceInfo& info) { return "<" + info.id + ": " + info.name + ">"; });
-  module.def("devices", [] { return list_devices().devices; }, nb::call_guard<nb::gil_scoped_release>(),
-             "The devices of all backends.");
+      .def("__repr__",
+           [](const DeviceInfo& info) { return "<" + info.id + ": " + info.name + ">"; });
+  module.def(
+      "devices", [] { return list_devices().devices; }, nb::call_guard<nb::gil_scoped_release>(),
+      "The devices of all backends.");
   nb::class_<Device>(module, "Device")
       .def_static("open", &Device::open, nb::call_guard<nb::gil_scoped_release>())
-      .def_static("adopt", [](std::uintptr_t stream, std::string_view id) {
-        return Device::adopt(reinterpret_cast<void*>(stream), id);  // NOLINT(performance-no-int-to-ptr)
-      }, nb::call_guard<nb::gil_scoped_release>())
+      .def_static(
+          "adopt",
+          [](std::uintptr_t stream, std::string_view id) {
+            return Device::adopt(reinterpret_cast<void*>(stream),
+                                 id);  // NOLINT(performance-no-int-to-ptr)
+          },
+          nb::call_guard<nb::gil_scoped_release>())
       .def_prop_ro("id", [](const Device& device) { return device.info().id; })
       .def("set_threads", &Device::set_threads);
 }
 
 void add_report(nb::module_& module) {
   using Counts = std::optional<std::tuple<Index, Index, Index>>;
-  nb::class_<Report>(module, "Report", "What was chosen, what it cost, and how well the answer fits.")
+  nb::class_<Report>(module, "Report",
+                     "What was chosen, what it cost, and how well the answer fits.")
       .def_ro("device", &Report::device)
       .def_prop_ro("method", [](const Report& r) { return to_string(r.method); })
       .def_prop_ro("ordering", [](const Report& r) { return to_string(r.ordering); })
       .def_ro("factor_entries", &Report::factor_entries)
       .def_ro("flops", &Report::flops)
       .def_prop_ro("rank", [](const Report& r) { return r.status.rank; })
-      .def_prop_ro("inertia", [](const Report& r) {
-        const auto& inertia = r.status.inertia;
-        return inertia ? Counts({inertia->positive, inertia->negative, inertia->zero}) : Counts();
-      })
+      .def_prop_ro("inertia",
+                   [](const Report& r) {
+                     const auto& inertia = r.status.inertia;
+                     return inertia ? Counts({inertia->positive, inertia->negative, inertia->zero})
+                                    : Counts();
+                   })
       .def_prop_ro("backward_error", [](const Report& r) { return r.accuracy.backward_error; })
       .def_prop_ro("refinements", [](const Report& r) { return r.accuracy.refinements; })
-      .def_prop_ro("iterations", [](const Report& r) { return r.convergence ? r.convergence->iterations : 0; })
-      .def_prop_ro("history", [](const Report& r) { return r.convergence ? r.convergence->history : std::vector<double>(); })
-      .def_prop_ro("milliseconds", [](const Report& r) {
-        return nb::borrow<nb::object>(reinterpret_cast<PyObject*>(&PyDict_Type))("start"_a = r.ms.start, "analyze"_a = r.ms.analyze, "factor"_a = r.ms.factor, "solve"_a = r.ms.solve);
-      })
-      .def("__repr__", [](const Report& r) { return std::string("<Report: ") + to_string(r.method) + " on " + r.device + ">"; });
+      .def_prop_ro("iterations",
+                   [](const Report& r) { return r.convergence ? r.convergence->iterations : 0; })
+      .def_prop_ro("history",
+                   [](const Report& r) {
+                     return r.convergence ? r.convergence->history : std::vector<double>();
+                   })
+      .def_prop_ro("milliseconds",
+                   [](const Report& r) {
+                     return nb::borrow<nb::object>(reinterpret_cast<PyObject*>(&PyDict_Type))(
+                         "start"_a = r.ms.start, "analyze"_a = r.ms.analyze,
+                         "factor"_a = r.ms.factor, "solve"_a = r.ms.solve);
+                   })
+      .def("__repr__", [](const Report& r) {
+        return std::string("<Report: ") + to_string(r.method) + " on " + r.device + ">";
+      });
 }
 
 }  // namespace

@@ -37,8 +37,8 @@ void add_kernels(nb::module_& module);
 void add_direct(nb::module_& module);
 void add_iterative(nb::module_& module);
 
-/// Runs the work without the GIL. In the main thread Ctrl-C cancels it and runs Python's handler; if
-/// that raises nothing, the work starts again.
+/// Runs the work without the GIL. In the main thread Ctrl-C cancels it and runs Python's handler;
+/// if that raises nothing, the work starts again.
 void interruptibly(const std::function<void()>& work);
 
 /// Of an array of one or two dimensions. A stride that is never taken gets its usual value.
@@ -47,7 +47,8 @@ detail::Layout layout_of(const Array& array) {
   const auto rows = static_cast<Index>(array.shape(0));
   const Index columns = array.ndim() == 2 ? static_cast<Index>(array.shape(1)) : 1;
   const bool is_empty = rows == 0 || columns == 0;
-  return {rows, columns, rows > 1 && !is_empty ? array.stride(0) : 1, columns > 1 && !is_empty ? array.stride(1) : rows};
+  return {rows, columns, rows > 1 && !is_empty ? array.stride(0) : 1,
+          columns > 1 && !is_empty ? array.stride(1) : rows};
 }
 
 template <class T, class Array>
@@ -70,7 +71,11 @@ Choice named(std::string_view name, Choice last, const char* what) {
 }
 
 inline Method method_named(std::string_view name) { return named(name, Method::minres, "method"); }
-inline Ordering ordering_named(std::string_view name) { return named(name, Ordering::metis, "ordering"); }
-inline Preconditioning preconditioning_named(std::string_view name) { return named(name, Preconditioning::ic0, "preconditioner"); }
+inline Ordering ordering_named(std::string_view name) {
+  return named(name, Ordering::metis, "ordering");
+}
+inline Preconditioning preconditioning_named(std::string_view name) {
+  return named(name, Preconditioning::ic0, "preconditioner");
+}
 
 }  // namespace carya::python

@@ -90,7 +90,8 @@ void download(const Device& device, const void* from, const Layout& layout, Inde
   check_host_matrix(layout.rows, layout.columns, host_size);
   for_parts(layout, item_size, [&](Index offset, Index host_offset, const Layout& part) {
     std::byte* const bytes = static_cast<std::byte*>(host) + host_offset;
-    transfer(device, CARYA_DOWNLOAD, static_cast<const std::byte*>(from) + offset, part, item_size, bytes);
+    transfer(device, CARYA_DOWNLOAD, static_cast<const std::byte*>(from) + offset, part, item_size,
+             bytes);
     if (part.row_stride < 0) reverse_items(bytes, part.rows, item_size);
   });
 }

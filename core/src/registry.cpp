@@ -22,10 +22,13 @@ const fs::path& module_folder() {
   static const fs::path& folder = *[] {
     Dl_info unused{};
     link_map* module = nullptr;
-    dladdr1(reinterpret_cast<void*>(&module_folder), &unused, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
+    dladdr1(reinterpret_cast<void*>(&module_folder), &unused, reinterpret_cast<void**>(&module),
+            RTLD_DL_LINKMAP);
     const bool is_program = module == nullptr || *module->l_name == '\0';
     std::error_code ignored;
-    return new fs::path(fs::weakly_canonical(is_program ? "/proc/self/exe" : module->l_name, ignored).parent_path());
+    return new fs::path(
+        fs::weakly_canonical(is_program ? "/proc/self/exe" : module->l_name, ignored)
+            .parent_path());
   }();
   return folder;
 }

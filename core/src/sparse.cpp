@@ -210,13 +210,15 @@ Index SparsePattern::entries() const { return data_->row_start.back(); }
 std::span<const std::int32_t> SparsePattern::row_start() const { return data_->row_start; }
 std::span<const std::int32_t> SparsePattern::column() const { return data_->column; }
 
-bool SparsePattern::operator==(const SparsePattern& other) const { return data_ == other.data_ || *data_ == *other.data_; }
+bool SparsePattern::operator==(const SparsePattern& other) const {
+  return data_ == other.data_ || *data_ == *other.data_;
+}
 
 bool SparsePattern::is_symmetric() const {
   const detail::Pattern& a = *data_;
   return a.rows == a.columns && detail::for_all(a.rows, [&](detail::Int i) {
-    return std::ranges::all_of(a.row(i), [&](detail::Int j) { return a.find(j, i) >= 0; });
-  });
+           return std::ranges::all_of(a.row(i), [&](detail::Int j) { return a.find(j, i) >= 0; });
+         });
 }
 
 template <Scalar T>

@@ -27,7 +27,8 @@ static carya_status multiply(const carya_product* p, Entry entry, const void* re
   for (int64_t k = 0; k < p->y.columns; ++k) {
     for (int64_t i = 0; i < p->y.rows; ++i) {
       double sum = 0;
-      for (int64_t j = 0; j < p->x.rows && alpha != 0; ++j) sum += entry(request, i, j) * *at(&p->x, j, k);
+      for (int64_t j = 0; j < p->x.rows && alpha != 0; ++j)
+        sum += entry(request, i, j) * *at(&p->x, j, k);
       double* const y = at(&p->y, i, k);
       *y = alpha * sum + (beta == 0 ? 0 : beta * *y);
     }
@@ -37,7 +38,8 @@ static carya_status multiply(const carya_product* p, Entry entry, const void* re
 
 static double symmetric_entry(const void* request, int64_t i, int64_t j) {
   const carya_symv* const r = request;
-  return (i > j) == (r->triangle == CARYA_LOWER) ? *at(&r->product.a, i, j) : *at(&r->product.a, j, i);
+  return (i > j) == (r->triangle == CARYA_LOWER) ? *at(&r->product.a, i, j)
+                                                 : *at(&r->product.a, j, i);
 }
 
 static double general_entry(const void* request, int64_t i, int64_t j) {
@@ -68,7 +70,8 @@ static carya_status count_devices(int32_t* count) {
 
 static carya_status describe(int32_t device, carya_device_info* info) {
   (void)device;
-  *info = (carya_device_info){"plain loops", "C", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), 1e9, 1e9, 1};
+  *info = (carya_device_info){"plain loops", "C", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                              1e9,           1e9, 1};
   return CARYA_OK;
 }
 
@@ -111,8 +114,17 @@ static carya_status transfer(carya_queue* queue, const carya_transfer* t) {
 }
 
 const carya_backend* carya_backend_entry(uint32_t abi) {
-  static const carya_backend table = {.abi = CARYA_BACKEND_ABI, .last_error = last_error, .count_devices = count_devices,
-      .describe = describe, .open = open_queue, .close = close_queue, .threads = threads, .synchronize = synchronize,
-      .allocate = allocate, .release = release, .transfer = transfer, .group = group};
+  static const carya_backend table = {.abi = CARYA_BACKEND_ABI,
+                                      .last_error = last_error,
+                                      .count_devices = count_devices,
+                                      .describe = describe,
+                                      .open = open_queue,
+                                      .close = close_queue,
+                                      .threads = threads,
+                                      .synchronize = synchronize,
+                                      .allocate = allocate,
+                                      .release = release,
+                                      .transfer = transfer,
+                                      .group = group};
   return abi == CARYA_BACKEND_ABI ? &table : NULL;
 }

@@ -37,8 +37,9 @@ carya_product product(const Call& call, Type type, const Operand& alpha, const S
                       bool is_conjugated, const Operand& x, const Operand& beta, const Operand& y) {
   require_separate_output(type, alpha, x, beta, y);
   if (a.layout.columns > 0) require_apart(y, "y", a, "A");
-  return {code_of(type),  call.number(alpha, "alpha"), call.number(beta, "beta"),
-          call.matrix(a), call.block(x, "x"),          call.block(y, "y"), is_conjugated ? 1 : 0};
+  return {code_of(type),        call.number(alpha, "alpha"), call.number(beta, "beta"),
+          call.matrix(a),       call.block(x, "x"),          call.block(y, "y"),
+          is_conjugated ? 1 : 0};
 }
 
 void require_vectors(const Operand& x, const Operand& y) {
@@ -59,8 +60,9 @@ void symv(Type type, const Operand& alpha, const Symmetric& a, const Operand& x,
   }
   const Call call(*a.matrix.device);
   const StoredTriangle stored(a);
-  carya_symv request{product(call, type, alpha, stored, stored.is_conjugated, x, beta, y), stored.symmetry,
-                     stored.triangle, tuned_shapes(*a.matrix.device).at(type, stored.triangle == CARYA_LOWER, n)};
+  carya_symv request{product(call, type, alpha, stored, stored.is_conjugated, x, beta, y),
+                     stored.symmetry, stored.triangle,
+                     tuned_shapes(*a.matrix.device).at(type, stored.triangle == CARYA_LOWER, n)};
   for (Index first = 0; first < vectors && n > 0; first += CARYA_SYMV_VECTORS) {
     const auto take = [&](carya_block& block, const Operand& all) {
       block.data = static_cast<std::byte*>(const_cast<void*>(all.data)) +
@@ -84,8 +86,9 @@ void gemv(Type type, const Operand& alpha, const Operand& a, const Operand& x, c
   }
   const Call call(*a.device);
   const Stored stored(a);
-  const carya_gemv request{product(call, type, alpha, stored, transpose == Transpose::conjugate, x, beta, y),
-                           is_plain == stored.is_transposed ? 1 : 0};
+  const carya_gemv request{
+      product(call, type, alpha, stored, transpose == Transpose::conjugate, x, beta, y),
+      is_plain == stored.is_transposed ? 1 : 0};
   if (outputs > 0) call.run(&carya_dense_ops::gemv, request);
 }
 
@@ -100,7 +103,7 @@ void syr2(Type type, const Operand& alpha, const Operand& x, const Operand& y, c
   require_outside(type, stored, "A", alpha, "alpha");
   const Call call(*a.matrix.device);
   carya_syr2 request{
-      code_of(type),         stored.symmetry,     stored.triangle,    call.number(alpha, "alpha"),
+      code_of(type),       stored.symmetry,    stored.triangle,    call.number(alpha, "alpha"),
       call.matrix(stored), call.block(x, "x"), call.block(y, "y"), stored.is_conjugated ? 1 : 0};
   // The transpose of x y^H is conj(y) conj(x)^H.
   if (stored.is_conjugated) std::swap(request.x, request.y);

@@ -99,7 +99,7 @@ Int count_zero_pivots(const Factors<T>& factors, double noise, FactorStatus& sta
 #define CARYA_INSTANTIATE(T)                                     \
   template LogDeterminant<T> log_determinant(const Factors<T>&); \
   template PivotOrder pivot_order(const Factors<T>&);            \
-  template std::vector<double> diagonal(const Factors<T>&); \
+  template std::vector<double> diagonal(const Factors<T>&);      \
   template Pivots<T> scaled_pivots(const Factors<T>&);           \
   template Int count_zero_pivots(const Factors<T>&, double, FactorStatus&);
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)

@@ -16,13 +16,15 @@ namespace {
 template <Scalar T>
 class Judge {
  public:
-  explicit Judge(const CsrMatrix<T>& a) : a_(a), row_norms_(a.device(), a.rows()), r_(a.device(), a.rows()) {
+  explicit Judge(const CsrMatrix<T>& a)
+      : a_(a), row_norms_(a.device(), a.rows()), r_(a.device(), a.rows()) {
     Queue& queue = a.device().queue();
     queue.call(queue.sparse().inspect, &a.data().csr(), nullptr, 0, row_norms_.data(), &found_);
   }
 
   /// Its tolerance is the backward error that a residual of that 2-norm implies.
-  [[nodiscard]] Accuracy measure(const View<const T>& b, const View<const T>& x, double allowed) const {
+  [[nodiscard]] Accuracy measure(const View<const T>& b, const View<const T>& x,
+                                 double allowed) const {
     copy(b, r_);
     spmv(-1, a_, x, 1, r_);
     carya_residual_norms norms{};
@@ -43,7 +45,8 @@ class Judge {
 }  // namespace
 
 template <Scalar T>
-void iterate(const SparseMatrix<T>& a, const View<const T>& b, const View<T>& x, const SolveOptions& options, Report& report) {
+void iterate(const SparseMatrix<T>& a, const View<const T>& b, const View<T>& x,
+             const SolveOptions& options, Report& report) {
   const CsrMatrix<T> matrix = run_phase(options, "analyze", report.ms.analyze, [&] {
     const CsrMatrix<T> made(b.device(), a);
     examine(made, to_string(options.method),
@@ -62,9 +65,11 @@ void iterate(const SparseMatrix<T>& a, const View<const T>& b, const View<T>& x,
     Convergence longest;
     for (Index c = 0; c < b.columns(); ++c) {
       const double norm = nrm2(b.column(c));
-      if (!std::isfinite(norm)) require_finite_rhs<T>(b.column(c).download(), c, matrix.data().base());
+      if (!std::isfinite(norm))
+        require_finite_rhs<T>(b.column(c).download(), c, matrix.data().base());
       Convergence convergence = solver.solve(b.column(c), x.column(c), options.iteration);
-      const Accuracy accuracy = judge.measure(b.column(c), x.column(c), norm * tolerance_of<T>(options.iteration));
+      const Accuracy accuracy =
+          judge.measure(b.column(c), x.column(c), norm * tolerance_of<T>(options.iteration));
       const double tolerance = std::max(report.accuracy.tolerance, accuracy.tolerance);
       keep_worst(report.accuracy, accuracy);
       report.accuracy.tolerance = tolerance;
@@ -74,8 +79,9 @@ void iterate(const SparseMatrix<T>& a, const View<const T>& b, const View<T>& x,
   });
 }
 
-#define CARYA_INSTANTIATE(T) \
-  template void iterate(const SparseMatrix<T>&, const View<const T>&, const View<T>&, const SolveOptions&, Report&);
+#define CARYA_INSTANTIATE(T)                                                          \
+  template void iterate(const SparseMatrix<T>&, const View<const T>&, const View<T>&, \
+                        const SolveOptions&, Report&);
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 
 }  // namespace carya::detail

@@ -21,8 +21,14 @@ def check(a, x, b, tolerance=100):
 
 def test_published_solution(device):
     x, report = carya.solve_and_report(laplacian(20), np.ones(8000), device=device)
-    assert [x[0], x[1], x.max()] == pytest.approx([0.666997357463, 1.00066138159, 24.58019372584], rel=1e-11)
-    assert (report.method, report.inertia, report.device[:3]) == ("cholesky", (8000, 0, 0), device[:3])
+    assert [x[0], x[1], x.max()] == pytest.approx(
+        [0.666997357463, 1.00066138159, 24.58019372584], rel=1e-11
+    )
+    assert (report.method, report.inertia, report.device[:3]) == (
+        "cholesky",
+        (8000, 0, 0),
+        device[:3],
+    )
     assert set(report.milliseconds) == {"start", "analyze", "factor", "solve"}
 
 
@@ -95,7 +101,13 @@ def test_iterations(place, draw, kind):
     a, b = laplacian(6), draw(216)
     single = carya.Cholesky(a.astype("f"), device=place.device)
     function = scipy.sparse.linalg.aslinearoperator(a)
-    for matrix, preconditioner in (a, None), (a, "ic0"), (a, single), (a, lambda r: r / 6), (function, None):
+    for matrix, preconditioner in (
+        (a, None),
+        (a, "ic0"),
+        (a, single),
+        (a, lambda r: r / 6),
+        (function, None),
+    ):
         solver = kind(matrix, preconditioner, device=place.device)
         x = solver.solve(place.put(b))
         check(a, place.get(x), b, 1e7)

@@ -1,8 +1,8 @@
 /* Carya's C interface. docs/c.md is its manual.
  *
- * A call returns a status, and on failure leaves its cause in carya_message(). A function that takes
- * scalars has a letter for their type, as in BLAS: carya_dsymv, carya_zsolve. Dense matrices are
- * column-major. A `trans` is 'N', 'T' or 'C', and an `uplo` is 'L' or 'U', in either case. */
+ * A call returns a status, and on failure leaves its cause in carya_message(). A function that
+ * takes scalars has a letter for their type, as in BLAS: carya_dsymv, carya_zsolve. Dense matrices
+ * are column-major. A `trans` is 'N', 'T' or 'C', and an `uplo` is 'L' or 'U', in either case. */
 #ifndef CARYA_H
 #define CARYA_H
 
@@ -28,24 +28,28 @@ typedef struct carya_complex_double_double {
 } carya_complex_double_double;
 
 /* apply(letter, entry, its real type) for the solvers' types. */
-#define CARYA_SOLVER_TYPES(apply) \
-  apply(s, float, float) apply(d, double, double) apply(c, carya_complex_float, float) apply(z, carya_complex_double, double)
+#define CARYA_SOLVER_TYPES(apply)                                                      \
+  apply(s, float, float) apply(d, double, double) apply(c, carya_complex_float, float) \
+      apply(z, carya_complex_double, double)
 
-/* apply(letters, entry, coefficient, real type) for the kernels' types. A half is given by its bits. */
-#define CARYA_KERNEL_TYPES(apply) \
-  apply(s, float, float, float) apply(d, double, double, double) \
-  apply(c, carya_complex_float, carya_complex_float, float) \
-  apply(z, carya_complex_double, carya_complex_double, double) \
-  apply(dd, carya_double_double, carya_double_double, carya_double_double) \
-  apply(zz, carya_complex_double_double, carya_complex_double_double, carya_double_double) \
-  apply(h, uint16_t, float, float)
+/* apply(letters, entry, coefficient, real type) for the kernels' types. A half is given by its
+ * bits. */
+#define CARYA_KERNEL_TYPES(apply)                                                      \
+  apply(s, float, float, float) apply(d, double, double, double)                       \
+      apply(c, carya_complex_float, carya_complex_float, float)                        \
+          apply(z, carya_complex_double, carya_complex_double, double)                 \
+              apply(dd, carya_double_double, carya_double_double, carya_double_double) \
+                  apply(zz, carya_complex_double_double, carya_complex_double_double,  \
+                        carya_double_double) apply(h, uint16_t, float, float)
 
 /* ---- Failures. Each thread has its own, until its next one. ---- */
 
 CARYA_API const char* carya_message(void);
-/* Where CARYA_NOT_POSITIVE_DEFINITE or CARYA_SINGULAR showed, in the matrix's base; otherwise -1. */
+/* Where CARYA_NOT_POSITIVE_DEFINITE or CARYA_SINGULAR showed, in the matrix's base; otherwise -1.
+ */
 CARYA_API int64_t carya_failed_row(void);
-/* From now on this thread's solvers end with CARYA_CANCELLED while *flag is not 0. Null ends that. */
+/* From now on this thread's solvers end with CARYA_CANCELLED while *flag is not 0. Null ends that.
+ */
 CARYA_API void carya_watch(const volatile int* flag);
 
 /* ---- Devices and their memory. ---- */
@@ -74,29 +78,51 @@ CARYA_API carya_status carya_synchronize(const carya_device* device);
 CARYA_API carya_status carya_allocate(const carya_device* device, int64_t bytes, void** memory);
 CARYA_API carya_status carya_release(const carya_device* device, void* memory);
 /* These wait for the queue. */
-CARYA_API carya_status carya_upload(const carya_device* device, void* to, const void* host, int64_t bytes);
-CARYA_API carya_status carya_download(const carya_device* device, void* host, const void* from, int64_t bytes);
+CARYA_API carya_status carya_upload(const carya_device* device, void* to, const void* host,
+                                    int64_t bytes);
+CARYA_API carya_status carya_download(const carya_device* device, void* host, const void* from,
+                                      int64_t bytes);
 
-/* ---- Dense kernels: BLAS's arguments after the device. They are queued, on the device's memory. ---- */
+/* ---- Dense kernels: BLAS's arguments after the device. They are queued, on the device's memory.
+ * ---- */
 
 /* A reduction waits if `result` is on the host, and is queued if it is on the device. IAMAX counts
  * from 0. For real types HEMV, HER2 and DOTC are SYMV, SYR2 and DOT. */
-#define CARYA_DECLARE(t, T, Number, Real) \
-  CARYA_API carya_status carya_##t##symv(const carya_device*, char uplo, int64_t n, Number alpha, const T* a, int64_t lda, const T* x, int64_t incx, Number beta, T* y, int64_t incy); \
-  CARYA_API carya_status carya_##t##hemv(const carya_device*, char uplo, int64_t n, Number alpha, const T* a, int64_t lda, const T* x, int64_t incx, Number beta, T* y, int64_t incy); \
-  CARYA_API carya_status carya_##t##gemv(const carya_device*, char trans, int64_t m, int64_t n, Number alpha, const T* a, int64_t lda, const T* x, int64_t incx, Number beta, T* y, int64_t incy); \
-  CARYA_API carya_status carya_##t##syr2(const carya_device*, char uplo, int64_t n, Number alpha, const T* x, int64_t incx, const T* y, int64_t incy, T* a, int64_t lda); \
-  CARYA_API carya_status carya_##t##her2(const carya_device*, char uplo, int64_t n, Number alpha, const T* x, int64_t incx, const T* y, int64_t incy, T* a, int64_t lda); \
-  CARYA_API carya_status carya_##t##axpy(const carya_device*, int64_t n, Number alpha, const T* x, int64_t incx, T* y, int64_t incy); \
-  CARYA_API carya_status carya_##t##scal(const carya_device*, int64_t n, Number alpha, T* x, int64_t incx); \
-  CARYA_API carya_status carya_##t##copy(const carya_device*, int64_t n, const T* x, int64_t incx, T* y, int64_t incy); \
-  CARYA_API carya_status carya_##t##swap(const carya_device*, int64_t n, T* x, int64_t incx, T* y, int64_t incy); \
-  CARYA_API carya_status carya_##t##dot(const carya_device*, int64_t n, const T* x, int64_t incx, const T* y, int64_t incy, Number* result); \
-  CARYA_API carya_status carya_##t##dotc(const carya_device*, int64_t n, const T* x, int64_t incx, const T* y, int64_t incy, Number* result); \
-  CARYA_API carya_status carya_##t##nrm2(const carya_device*, int64_t n, const T* x, int64_t incx, Real* result); \
-  CARYA_API carya_status carya_##t##asum(const carya_device*, int64_t n, const T* x, int64_t incx, Real* result); \
-  CARYA_API carya_status carya_##t##iamax(const carya_device*, int64_t n, const T* x, int64_t incx, int64_t* result); \
-  /* After this, no kernel up to that order allocates. */ \
+#define CARYA_DECLARE(t, T, Number, Real)                                                          \
+  CARYA_API carya_status carya_##t##symv(const carya_device*, char uplo, int64_t n, Number alpha,  \
+                                         const T* a, int64_t lda, const T* x, int64_t incx,        \
+                                         Number beta, T* y, int64_t incy);                         \
+  CARYA_API carya_status carya_##t##hemv(const carya_device*, char uplo, int64_t n, Number alpha,  \
+                                         const T* a, int64_t lda, const T* x, int64_t incx,        \
+                                         Number beta, T* y, int64_t incy);                         \
+  CARYA_API carya_status carya_##t##gemv(const carya_device*, char trans, int64_t m, int64_t n,    \
+                                         Number alpha, const T* a, int64_t lda, const T* x,        \
+                                         int64_t incx, Number beta, T* y, int64_t incy);           \
+  CARYA_API carya_status carya_##t##syr2(const carya_device*, char uplo, int64_t n, Number alpha,  \
+                                         const T* x, int64_t incx, const T* y, int64_t incy, T* a, \
+                                         int64_t lda);                                             \
+  CARYA_API carya_status carya_##t##her2(const carya_device*, char uplo, int64_t n, Number alpha,  \
+                                         const T* x, int64_t incx, const T* y, int64_t incy, T* a, \
+                                         int64_t lda);                                             \
+  CARYA_API carya_status carya_##t##axpy(const carya_device*, int64_t n, Number alpha, const T* x, \
+                                         int64_t incx, T* y, int64_t incy);                        \
+  CARYA_API carya_status carya_##t##scal(const carya_device*, int64_t n, Number alpha, T* x,       \
+                                         int64_t incx);                                            \
+  CARYA_API carya_status carya_##t##copy(const carya_device*, int64_t n, const T* x, int64_t incx, \
+                                         T* y, int64_t incy);                                      \
+  CARYA_API carya_status carya_##t##swap(const carya_device*, int64_t n, T* x, int64_t incx, T* y, \
+                                         int64_t incy);                                            \
+  CARYA_API carya_status carya_##t##dot(const carya_device*, int64_t n, const T* x, int64_t incx,  \
+                                        const T* y, int64_t incy, Number* result);                 \
+  CARYA_API carya_status carya_##t##dotc(const carya_device*, int64_t n, const T* x, int64_t incx, \
+                                         const T* y, int64_t incy, Number* result);                \
+  CARYA_API carya_status carya_##t##nrm2(const carya_device*, int64_t n, const T* x, int64_t incx, \
+                                         Real* result);                                            \
+  CARYA_API carya_status carya_##t##asum(const carya_device*, int64_t n, const T* x, int64_t incx, \
+                                         Real* result);                                            \
+  CARYA_API carya_status carya_##t##iamax(const carya_device*, int64_t n, const T* x,              \
+                                          int64_t incx, int64_t* result);                          \
+  /* After this, no kernel up to that order allocates. */                                          \
   CARYA_API carya_status carya_##t##reserve(const carya_device*, int64_t order);
 CARYA_KERNEL_TYPES(CARYA_DECLARE)
 #undef CARYA_DECLARE
@@ -121,19 +147,24 @@ typedef struct carya_pattern {
 } carya_pattern;
 
 /* `given` counts the values as they were listed, and `entries` those of the whole matrix. */
-CARYA_API carya_status carya_matrix_sizes(const carya_matrix*, int64_t* rows, int64_t* columns, int64_t* given, int64_t* entries);
+CARYA_API carya_status carya_matrix_sizes(const carya_matrix*, int64_t* rows, int64_t* columns,
+                                          int64_t* given, int64_t* entries);
 CARYA_API carya_status carya_write_matrix(const char* path, const carya_matrix*);
 CARYA_API void carya_free_matrix(carya_matrix*);
 
-#define CARYA_DECLARE(t, T, Real) \
-  /* Without a device, the arrays are on the host. */ \
-  CARYA_API carya_status carya_##t##create_matrix(const carya_device*, const carya_pattern*, const T* values, carya_matrix**); \
-  /* The whole matrix as sorted CSR, into host arrays of rows + 1 and of `entries` items. */ \
-  CARYA_API carya_status carya_##t##get_csr(const carya_matrix*, int base, T* values, int32_t* row_start, int32_t* column); \
-  /* Matrix Market. A matrix that is read has base 1. A dense one is packed, on the host. */ \
-  CARYA_API carya_status carya_##t##read_matrix(const char* path, carya_matrix**); \
-  CARYA_API carya_status carya_##t##read_dense(const char* path, int64_t rows, int64_t columns, T* values); \
-  CARYA_API carya_status carya_##t##write_dense(const char* path, int64_t rows, int64_t columns, const T* values);
+#define CARYA_DECLARE(t, T, Real)                                                                \
+  /* Without a device, the arrays are on the host. */                                            \
+  CARYA_API carya_status carya_##t##create_matrix(const carya_device*, const carya_pattern*,     \
+                                                  const T* values, carya_matrix**);              \
+  /* The whole matrix as sorted CSR, into host arrays of rows + 1 and of `entries` items. */     \
+  CARYA_API carya_status carya_##t##get_csr(const carya_matrix*, int base, T* values,            \
+                                            int32_t* row_start, int32_t* column);                \
+  /* Matrix Market. A matrix that is read has base 1. A dense one is packed, on the host. */     \
+  CARYA_API carya_status carya_##t##read_matrix(const char* path, carya_matrix**);               \
+  CARYA_API carya_status carya_##t##read_dense(const char* path, int64_t rows, int64_t columns,  \
+                                               T* values);                                       \
+  CARYA_API carya_status carya_##t##write_dense(const char* path, int64_t rows, int64_t columns, \
+                                                const T* values);
 CARYA_SOLVER_TYPES(CARYA_DECLARE)
 #undef CARYA_DECLARE
 
@@ -179,7 +210,8 @@ typedef struct carya_options {
   const int32_t* permutation; /* on the host, in the matrix's base; not for carya_?solve */
   int threads;
   /* Factorizations. */
-  int records_failure; /* a numerical failure then goes into the report, and the status is CARYA_OK */
+  int records_failure; /* a numerical failure then goes into the report, and the status is CARYA_OK
+                        */
   int fixed_plan;
   int has_singular_tolerance, has_refinements, refinements;
   double singular_tolerance;
@@ -216,28 +248,39 @@ typedef struct carya_analysis carya_analysis;
 typedef struct carya_factorization carya_factorization;
 
 /* The options must name the method. The device is the one expected to factor, or null. */
-CARYA_API carya_status carya_analyze(const carya_device*, const carya_matrix*, const carya_options*, carya_analysis**);
+CARYA_API carya_status carya_analyze(const carya_device*, const carya_matrix*, const carya_options*,
+                                     carya_analysis**);
 CARYA_API carya_status carya_get_permutation(const carya_analysis*, int32_t* host_permutation);
 CARYA_API void carya_free_analysis(carya_analysis*);
 /* Factors, after an analysis of its own if none is given. */
-CARYA_API carya_status carya_factorize(const carya_device*, const carya_matrix*, const carya_analysis*, const carya_options*, carya_factorization**);
+CARYA_API carya_status carya_factorize(const carya_device*, const carya_matrix*,
+                                       const carya_analysis*, const carya_options*,
+                                       carya_factorization**);
 /* Of the last values. `member` counts a batch's matrices from 0, and is otherwise 0. */
 CARYA_API carya_status carya_get_report(const carya_factorization*, int64_t member, carya_report*);
 CARYA_API carya_status carya_condition(carya_factorization*, double* estimate);
 CARYA_API void carya_free_factorization(carya_factorization*);
 
-#define CARYA_DECLARE(t, T, Real) \
-  /* In one call, by any method. Without a device it chooses one, and b and x are on the host. */ \
-  CARYA_API carya_status carya_##t##solve(const carya_device*, const carya_matrix*, int64_t nrhs, const T* b, int64_t ldb, T* x, int64_t ldx, const carya_options*, carya_report*); \
+#define CARYA_DECLARE(t, T, Real)                                                                  \
+  /* In one call, by any method. Without a device it chooses one, and b and x are on the host. */  \
+  CARYA_API carya_status carya_##t##solve(const carya_device*, const carya_matrix*, int64_t nrhs,  \
+                                          const T* b, int64_t ldb, T* x, int64_t ldx,              \
+                                          const carya_options*, carya_report*);                    \
   /* Room for that many matrices; carya_?refactor gives their values, one matrix after another. */ \
-  CARYA_API carya_status carya_##t##create_batch(const carya_device*, const carya_analysis*, int64_t size, carya_factorization**); \
-  /* `count` new values, listed as the first were. Null options keep the last. */ \
-  CARYA_API carya_status carya_##t##refactor(carya_factorization*, int64_t count, const T* values, const carya_options*); \
-  /* x may be b. In a batch, column j belongs to matrix j mod its size. */ \
-  CARYA_API carya_status carya_##t##solve_factored(carya_factorization*, char trans, int64_t nrhs, const T* b, int64_t ldb, T* x, int64_t ldx, carya_report*); \
-  /* The bare sweeps. With both arrays on the device they are only queued. */ \
-  CARYA_API carya_status carya_##t##apply(carya_factorization*, char trans, int64_t nrhs, const T* b, int64_t ldb, T* x, int64_t ldx); \
-  CARYA_API carya_status carya_##t##log_determinant(const carya_factorization*, double* log_modulus, T* sign);
+  CARYA_API carya_status carya_##t##create_batch(const carya_device*, const carya_analysis*,       \
+                                                 int64_t size, carya_factorization**);             \
+  /* `count` new values, listed as the first were. Null options keep the last. */                  \
+  CARYA_API carya_status carya_##t##refactor(carya_factorization*, int64_t count, const T* values, \
+                                             const carya_options*);                                \
+  /* x may be b. In a batch, column j belongs to matrix j mod its size. */                         \
+  CARYA_API carya_status carya_##t##solve_factored(carya_factorization*, char trans, int64_t nrhs, \
+                                                   const T* b, int64_t ldb, T* x, int64_t ldx,     \
+                                                   carya_report*);                                 \
+  /* The bare sweeps. With both arrays on the device they are only queued. */                      \
+  CARYA_API carya_status carya_##t##apply(carya_factorization*, char trans, int64_t nrhs,          \
+                                          const T* b, int64_t ldb, T* x, int64_t ldx);             \
+  CARYA_API carya_status carya_##t##log_determinant(const carya_factorization*,                    \
+                                                    double* log_modulus, T* sign);
 CARYA_SOLVER_TYPES(CARYA_DECLARE)
 #undef CARYA_DECLARE
 
@@ -250,48 +293,71 @@ typedef struct carya_iteration carya_iteration;
 /* Sets y from x, both in the device's memory. Any result but 0 ends the solve as a failure. */
 typedef int (*carya_multiply)(void* context, const void* x, void* y);
 
-CARYA_API carya_status carya_sparse_operator(const carya_device*, const carya_matrix*, carya_operator**);
+CARYA_API carya_status carya_sparse_operator(const carya_device*, const carya_matrix*,
+                                             carya_operator**);
 /* From a sparse operator. After that has new values, carya_refresh takes them. */
-CARYA_API carya_status carya_preconditioner(carya_preconditioning, const carya_operator* a, carya_operator**);
+CARYA_API carya_status carya_preconditioner(carya_preconditioning, const carya_operator* a,
+                                            carya_operator**);
 CARYA_API carya_status carya_refresh(carya_operator* preconditioner);
 CARYA_API void carya_free_operator(carya_operator*);
 /* By the options' method and restart. The preconditioner may be null. */
-CARYA_API carya_status carya_create_iteration(const carya_operator* a, const carya_operator* preconditioner, const carya_options*, carya_iteration**);
+CARYA_API carya_status carya_create_iteration(const carya_operator* a,
+                                              const carya_operator* preconditioner,
+                                              const carya_options*, carya_iteration**);
 CARYA_API void carya_free_iteration(carya_iteration*);
 
-#define CARYA_DECLARE(t, T, Real) \
-  /* A Hermitian matrix in the device's memory, which is not copied. */ \
-  CARYA_API carya_status carya_##t##dense_operator(const carya_device*, char uplo, int64_t n, const T* a, int64_t lda, carya_operator**); \
-  CARYA_API carya_status carya_##t##function_operator(const carya_device*, int64_t n, carya_multiply, void* context, carya_operator**); \
-  /* The inverse by a factorization in either precision. */ \
-  CARYA_API carya_status carya_##t##inverse_operator(carya_factorization*, carya_operator**); \
-  /* These two are for a sparse operator. SpMV is only queued if x and y are on the device. */ \
+#define CARYA_DECLARE(t, T, Real)                                                                \
+  /* A Hermitian matrix in the device's memory, which is not copied. */                          \
+  CARYA_API carya_status carya_##t##dense_operator(const carya_device*, char uplo, int64_t n,    \
+                                                   const T* a, int64_t lda, carya_operator**);   \
+  CARYA_API carya_status carya_##t##function_operator(                                           \
+      const carya_device*, int64_t n, carya_multiply, void* context, carya_operator**);          \
+  /* The inverse by a factorization in either precision. */                                      \
+  CARYA_API carya_status carya_##t##inverse_operator(carya_factorization*, carya_operator**);    \
+  /* These two are for a sparse operator. SpMV is only queued if x and y are on the device. */   \
   CARYA_API carya_status carya_##t##set_values(carya_operator*, int64_t count, const T* values); \
-  CARYA_API carya_status carya_##t##spmv(const carya_operator*, char trans, int64_t vectors, T alpha, const T* x, int64_t ldx, T beta, T* y, int64_t ldy); \
-  /* x and the report are also filled for CARYA_NOT_CONVERGED. */ \
-  CARYA_API carya_status carya_##t##iterate(carya_iteration*, int64_t n, const T* b, T* x, const carya_options*, carya_report*);
+  CARYA_API carya_status carya_##t##spmv(const carya_operator*, char trans, int64_t vectors,     \
+                                         T alpha, const T* x, int64_t ldx, T beta, T* y,         \
+                                         int64_t ldy);                                           \
+  /* x and the report are also filled for CARYA_NOT_CONVERGED. */                                \
+  CARYA_API carya_status carya_##t##iterate(carya_iteration*, int64_t n, const T* b, T* x,       \
+                                            const carya_options*, carya_report*);
 CARYA_SOLVER_TYPES(CARYA_DECLARE)
 #undef CARYA_DECLARE
 
 /* ---- Shaped like cuSOLVER's sparse calls; see docs/migration.md. ---- */
 
-/* The index base, 0 or 1, stands in for the matrix descriptor. `reorder` is 0 for none, 1 for RCM, 2
- * for AMD and 3 for dissection. Permutations and maps are in that base; `singularity` is from 0. */
+/* The index base, 0 or 1, stands in for the matrix descriptor. `reorder` is 0 for none, 1 for RCM,
+ * 2 for AMD and 3 for dissection. Permutations and maps are in that base; `singularity` is from 0.
+ */
 
 /* Whether the pattern is symmetric. */
-CARYA_API carya_status carya_csrissym(const carya_device*, int m, int nnz, int base, const int* row_start, const int* column, int* is_symmetric);
+CARYA_API carya_status carya_csrissym(const carya_device*, int m, int nnz, int base,
+                                      const int* row_start, const int* column, int* is_symmetric);
 /* A(p, p) is the reordered matrix. */
-CARYA_API carya_status carya_csrorder(const carya_device*, int m, int nnz, int base, const int* row_start, const int* column, int reorder, int* p);
+CARYA_API carya_status carya_csrorder(const carya_device*, int m, int nnz, int base,
+                                      const int* row_start, const int* column, int reorder, int* p);
 
-#define CARYA_DECLARE(t, T, Real) \
-  /* Reads the lower triangle alone. */ \
-  CARYA_API carya_status carya_##t##csrlsvchol(const carya_device*, int m, int nnz, int base, const T* values, const int* row_start, const int* column, const T* b, Real tol, int reorder, T* x, int* singularity); \
-  CARYA_API carya_status carya_##t##csrlsvlu(const carya_device*, int m, int nnz, int base, const T* values, const int* row_start, const int* column, const T* b, Real tol, int reorder, T* x, int* singularity); \
-  CARYA_API carya_status carya_##t##csrlsvqr(const carya_device*, int m, int nnz, int base, const T* values, const int* row_start, const int* column, const T* b, Real tol, int reorder, T* x, int* singularity); \
-  /* These two sort `values` and `column` in place, and keep repeats. map[e], if asked for, is where entry e was. */ \
-  CARYA_API carya_status carya_##t##coo2csr(const carya_device*, int m, int n, int nnz, int base, T* values, const int* row, int* column, int* row_start, int* map); \
-  /* A becomes A(p, q). */ \
-  CARYA_API carya_status carya_##t##csrperm(const carya_device*, int m, int n, int nnz, int base, T* values, int* row_start, int* column, const int* p, const int* q, int* map);
+#define CARYA_DECLARE(t, T, Real)                                                                 \
+  /* Reads the lower triangle alone. */                                                           \
+  CARYA_API carya_status carya_##t##csrlsvchol(                                                   \
+      const carya_device*, int m, int nnz, int base, const T* values, const int* row_start,       \
+      const int* column, const T* b, Real tol, int reorder, T* x, int* singularity);              \
+  CARYA_API carya_status carya_##t##csrlsvlu(                                                     \
+      const carya_device*, int m, int nnz, int base, const T* values, const int* row_start,       \
+      const int* column, const T* b, Real tol, int reorder, T* x, int* singularity);              \
+  CARYA_API carya_status carya_##t##csrlsvqr(                                                     \
+      const carya_device*, int m, int nnz, int base, const T* values, const int* row_start,       \
+      const int* column, const T* b, Real tol, int reorder, T* x, int* singularity);              \
+  /* These two sort `values` and `column` in place, and keep repeats. map[e], if asked for, is    \
+   * where entry e was. */                                                                        \
+  CARYA_API carya_status carya_##t##coo2csr(const carya_device*, int m, int n, int nnz, int base, \
+                                            T* values, const int* row, int* column,               \
+                                            int* row_start, int* map);                            \
+  /* A becomes A(p, q). */                                                                        \
+  CARYA_API carya_status carya_##t##csrperm(const carya_device*, int m, int n, int nnz, int base, \
+                                            T* values, int* row_start, int* column, const int* p, \
+                                            const int* q, int* map);
 CARYA_SOLVER_TYPES(CARYA_DECLARE)
 #undef CARYA_DECLARE
 

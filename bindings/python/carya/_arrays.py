@@ -97,7 +97,9 @@ class CuPy(Library):
             return self.cupy.empty(shape, like.dtype if dtype is None else dtype, "F")
 
     def typed(self, array: Array, dtype: Type) -> Array:
-        return array if array.dtype == dtype and 0 not in array.strides else self.packed(array, dtype)
+        return (
+            array if array.dtype == dtype and 0 not in array.strides else self.packed(array, dtype)
+        )
 
     def host(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array.get())

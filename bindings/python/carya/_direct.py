@@ -12,12 +12,16 @@ from carya._errors import InvalidArgument
 from carya._native import Report
 from carya._systems import Entries, Matrix, Symmetry, Vectors, device_for, is_sparse, open_device
 
-Method: TypeAlias = Literal["auto", "cholesky", "ldlt", "lu", "qr", "cg", "bicgstab", "gmres", "minres"]
+Method: TypeAlias = Literal[
+    "auto", "cholesky", "ldlt", "lu", "qr", "cg", "bicgstab", "gmres", "minres"
+]
 Ordering: TypeAlias = Literal["auto", "none", "rcm", "amd", "nd", "metis"]
 Preconditioning: TypeAlias = Literal["none", "jacobi", "ilu0", "ic0"]
 
 
-def _solved(b: Vectors, rows: int, device: str, dtype: Type, run: Callable[[object, object], Report]) -> tuple[Array, Report]:
+def _solved(
+    b: Vectors, rows: int, device: str, dtype: Type, run: Callable[[object, object], Report]
+) -> tuple[Array, Report]:
     """Calls run(b, x). A real matrix takes the two parts of a complex b as columns of their own."""
     if b.dtype.kind == "c" and dtype.kind != "c":
         parts, report = _solved(b.as_real_columns(), rows, device, dtype, run)
@@ -50,7 +54,9 @@ def solve_and_report(
     matrix = entries.native(dtype, symmetry)
     device = device_for(device, rhs.gpu, entries.gpu)
     options = device, method, ordering, preconditioner, tolerance, max_iterations, threads
-    return _solved(rhs, entries.shape[1], device, dtype, lambda b, x: _native.solve(matrix, b, x, *options))
+    return _solved(
+        rhs, entries.shape[1], device, dtype, lambda b, x: _native.solve(matrix, b, x, *options)
+    )
 
 
 def solve(a: Matrix, b: Array, **options: Any) -> Array:
@@ -114,7 +120,13 @@ class Factorization:
             raise InvalidArgument("trans must be 'N', 'T' or 'H'")
         rows, code = self.shape[1 if trans == "N" else 0], "NTH".index(trans)
         with self._lock:
-            x, self.report = _solved(Vectors(b, "b"), rows, self.device, self.dtype, lambda b, x: self._native.solve(b, x, code))
+            x, self.report = _solved(
+                Vectors(b, "b"),
+                rows,
+                self.device,
+                self.dtype,
+                lambda b, x: self._native.solve(b, x, code),
+            )
         return x
 
     def condition(self) -> float:

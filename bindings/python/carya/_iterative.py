@@ -10,7 +10,15 @@ from carya import _native
 from carya._arrays import Array, computing_type
 from carya._direct import Factorization, Method, Preconditioning
 from carya._errors import InvalidArgument, NotConverged
-from carya._systems import Entries, Matrix, Symmetry, Vectors, device_for, open_device, require_castable
+from carya._systems import (
+    Entries,
+    Matrix,
+    Symmetry,
+    Vectors,
+    device_for,
+    open_device,
+    require_castable,
+)
 
 Function: TypeAlias = Callable[[Array], Array]
 
@@ -53,9 +61,13 @@ class IterativeSolver:
         else:
             self.shape, self.dtype, gpu = a.shape, computing_type(a.dtype), None
             nowhere = np.empty(0, np.int32)
-            matrix = _native.Matrix.make("coo", *self.shape, nowhere, nowhere, np.empty(0, self.dtype), "general")
+            matrix = _native.Matrix.make(
+                "coo", *self.shape, nowhere, nowhere, np.empty(0, self.dtype), "general"
+            )
         if self.shape[0] != self.shape[1]:
-            raise InvalidArgument(f"the matrix must be square, not {self.shape[0]} x {self.shape[1]}")
+            raise InvalidArgument(
+                f"the matrix must be square, not {self.shape[0]} x {self.shape[1]}"
+            )
         if preconditioner is None:
             preconditioner = "jacobi" if self._multiply is None else "none"
 
@@ -72,7 +84,9 @@ class IterativeSolver:
         kind: Any = "function" if self._precondition or self._factors else preconditioner
         factors = None if self._factors is None else self._factors._native
         with self._lock:
-            self._native = _native.Iteration(queue, self._method, matrix, self._multiply is not None, kind, factors, restart)
+            self._native = _native.Iteration(
+                queue, self._method, matrix, self._multiply is not None, kind, factors, restart
+            )
 
     def solve(
         self,
@@ -98,7 +112,9 @@ class IterativeSolver:
         functions = _filling(self._multiply), _filling(self._precondition), callback
         with self._lock:
             try:
-                self.report = self._native.solve(*sides, x0 is not None, tolerance, max_iterations, *functions)
+                self.report = self._native.solve(
+                    *sides, x0 is not None, tolerance, max_iterations, *functions
+                )
             except NotConverged as error:
                 error.x = x
                 raise

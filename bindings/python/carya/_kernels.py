@@ -7,7 +7,15 @@ from carya._errors import InvalidArgument
 from carya._native import try_symv
 
 
-def symv(a: Array, x: Array, *, alpha: complex = 1, beta: complex = 0, out: Array = None, lower: bool = True) -> Array:
+def symv(
+    a: Array,
+    x: Array,
+    *,
+    alpha: complex = 1,
+    beta: complex = 0,
+    out: Array = None,
+    lower: bool = True,
+) -> Array:
     """Returns alpha A x + beta out, in `out` if that is given, from one triangle of a symmetric A.
 
     x is a vector, or has a vector in each column. On a GPU the product is queued on the current stream.
@@ -15,12 +23,22 @@ def symv(a: Array, x: Array, *, alpha: complex = 1, beta: complex = 0, out: Arra
     return _multiply(a, x, out, alpha, beta, lower, False)
 
 
-def hemv(a: Array, x: Array, *, alpha: complex = 1, beta: complex = 0, out: Array = None, lower: bool = True) -> Array:
+def hemv(
+    a: Array,
+    x: Array,
+    *,
+    alpha: complex = 1,
+    beta: complex = 0,
+    out: Array = None,
+    lower: bool = True,
+) -> Array:
     """As `symv`, for a Hermitian A, whose diagonal is taken as real."""
     return _multiply(a, x, out, alpha, beta, lower, True)
 
 
-def _multiply(a: Array, x: Array, out: Array, alpha: complex, beta: complex, lower: bool, hermitian: bool) -> Array:
+def _multiply(
+    a: Array, x: Array, out: Array, alpha: complex, beta: complex, lower: bool, hermitian: bool
+) -> Array:
     of_a, of_x = libraries[type(a)], libraries[type(x)]
     a, x = of_a.wrap(a), of_x.wrap(x)
     if out is None and beta != 0:
@@ -28,13 +46,22 @@ def _multiply(a: Array, x: Array, out: Array, alpha: complex, beta: complex, low
     y = of_x.empty(x, x.shape) if out is None else out
     of_y = libraries[type(y)]
     if of_y.wrap(y) is y and try_symv(
-        of_x.queue(x), of_a.export(a), of_x.export(x), of_y.export(y), alpha, beta, bool(lower), hermitian
+        of_x.queue(x),
+        of_a.export(a),
+        of_x.export(x),
+        of_y.export(y),
+        alpha,
+        beta,
+        bool(lower),
+        hermitian,
     ):
         return y
     return _multiply_copies(a, x, out, alpha, beta, lower, hermitian)
 
 
-def _multiply_copies(a: Array, x: Array, out: Array, alpha: complex, beta: complex, lower: bool, hermitian: bool) -> Array:
+def _multiply_copies(
+    a: Array, x: Array, out: Array, alpha: complex, beta: complex, lower: bool, hermitian: bool
+) -> Array:
     """For mixed types, odd strides, and an `out` that may overlap. A is copied only if it must be."""
     operands = [taken(array) for array in (a, x, out) if array is not None]
     if len({library.gpu(array) for library, array in operands}) > 1:

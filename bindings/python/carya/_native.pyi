@@ -33,17 +33,57 @@ class Report:
     history: list[float]
     milliseconds: dict[str, float]
 
-def try_symv(device: Device | None, a: object, x: object, y: object, alpha: complex, beta: complex, lower: bool, hermitian: bool, /) -> bool: ...
+def try_symv(
+    device: Device | None,
+    a: object,
+    x: object,
+    y: object,
+    alpha: complex,
+    beta: complex,
+    lower: bool,
+    hermitian: bool,
+    /,
+) -> bool: ...
 
 class Matrix:
     @staticmethod
-    def make(format: str, rows: int, columns: int, first: np.ndarray[Any, Any], second: np.ndarray[Any, Any], values: np.ndarray[Any, Any], symmetry: str, /) -> Matrix: ...
+    def make(
+        format: str,
+        rows: int,
+        columns: int,
+        first: np.ndarray[Any, Any],
+        second: np.ndarray[Any, Any],
+        values: np.ndarray[Any, Any],
+        symmetry: str,
+        /,
+    ) -> Matrix: ...
 
-def solve(a: Matrix, b: object, x: object, device: str, method: str, ordering: str, preconditioner: str, tolerance: float | None, max_iterations: int, threads: int) -> Report: ...
+def solve(
+    a: Matrix,
+    b: object,
+    x: object,
+    device: str,
+    method: str,
+    ordering: str,
+    preconditioner: str,
+    tolerance: float | None,
+    max_iterations: int,
+    threads: int,
+) -> Report: ...
 
 class Factorization:
     @staticmethod
-    def make(device: Device, method: str, a: Matrix, ordering: str, permutation: list[int], singular_tolerance: float | None, regularization: list[float], refinements: int | None, threads: int) -> Factorization: ...
+    def make(
+        device: Device,
+        method: str,
+        a: Matrix,
+        ordering: str,
+        permutation: list[int],
+        singular_tolerance: float | None,
+        regularization: list[float],
+        refinements: int | None,
+        threads: int,
+    ) -> Factorization: ...
     def report(self) -> Report: ...
     def refactor_matrix(self, a: Matrix, /) -> Report: ...
     def refactor_values(self, values: object, /) -> Report: ...
@@ -52,5 +92,24 @@ class Factorization:
     def log_determinant(self) -> tuple[complex, float]: ...
 
 class Iteration:
-    def __init__(self, device: Device, method: str, a: Matrix, is_function: bool, preconditioner: str, factors: Factorization | None, restart: int) -> None: ...
-    def solve(self, b: object, x: object, has_guess: bool, tolerance: float | None, max_iterations: int, multiply: object, precondition: object, callback: object) -> Report: ...
+    def __init__(
+        self,
+        device: Device,
+        method: str,
+        a: Matrix,
+        is_function: bool,
+        preconditioner: str,
+        factors: Factorization | None,
+        restart: int,
+    ) -> None: ...
+    def solve(
+        self,
+        b: object,
+        x: object,
+        has_guess: bool,
+        tolerance: float | None,
+        max_iterations: int,
+        multiply: object,
+        precondition: object,
+        callback: object,
+    ) -> Report: ...

@@ -13,7 +13,9 @@ Symmetry: TypeAlias = Literal["general", "symmetric", "hermitian", "skew-symmetr
 
 
 def is_sparse(a: Matrix) -> bool:
-    return hasattr(a, "tocoo") or (isinstance(libraries[type(a)], Torch) and "sparse" in str(a.layout))
+    return hasattr(a, "tocoo") or (
+        isinstance(libraries[type(a)], Torch) and "sparse" in str(a.layout)
+    )
 
 
 def _parts(a: Matrix) -> tuple[str, Array, Array, Array]:

@@ -244,10 +244,10 @@ typedef struct carya_factor_request {
 
 /* Cholesky needs only the last. */
 typedef struct carya_pivoting {
-  carya_symmetry symmetry; /* LDLT: symmetric or Hermitian */
-  double threshold;        /* LDLT and LU: no entry of L exceeds its reciprocal */
-  double zero;             /* a column no larger than this has no pivot */
-  int32_t may_replan;      /* whether to make more room if delayed pivots need it */
+  carya_symmetry symmetry;    /* LDLT: symmetric or Hermitian */
+  double threshold;           /* LDLT and LU: no entry of L exceeds its reciprocal */
+  double zero;                /* a column no larger than this has no pivot */
+  int32_t may_replan;         /* whether to make more room if delayed pivots need it */
   const volatile int* cancel; /* null, or a host flag: once set, the call may end CARYA_CANCELLED */
 } carya_pivoting;
 

@@ -16,7 +16,8 @@ struct Symmetric {
   template <class A>
   Symmetric(const Triangle<A>& a, bool hermitian)
       : matrix(a.matrix), is_lower(a.is_lower), is_hermitian(hermitian) {}
-  Symmetric(const Operand& a, bool lower, bool hermitian) : matrix(a), is_lower(lower), is_hermitian(hermitian) {}
+  Symmetric(const Operand& a, bool lower, bool hermitian)
+      : matrix(a), is_lower(lower), is_hermitian(hermitian) {}
 
   Operand matrix;
   bool is_lower, is_hermitian;

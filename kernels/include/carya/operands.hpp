@@ -33,7 +33,8 @@ namespace detail {
 struct Operand {
   template <class T>
   Operand(const View<T>& view) : device(&view.device()), data(view.data()), layout(view.layout()) {}
-  Operand(const Device& owner, const void* first, const Layout& shape) : device(&owner), data(first), layout(shape) {}
+  Operand(const Device& owner, const void* first, const Layout& shape)
+      : device(&owner), data(first), layout(shape) {}
   explicit Operand(const void* host) : data(host), layout{1, 1} {}
 
   const Device* device = nullptr;

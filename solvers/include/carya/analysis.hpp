@@ -43,8 +43,8 @@ enum class Ordering : std::uint8_t {
 CARYA_API const char* to_string(Method method);
 CARYA_API const char* to_string(Ordering ordering);
 
-/// The order of a square pattern's rows and columns by none, rcm, amd, nd or metis, from the graph of
-/// A + A^T, in the form of AnalysisOptions::permutation.
+/// The order of a square pattern's rows and columns by none, rcm, amd, nd or metis, from the graph
+/// of A + A^T, in the form of AnalysisOptions::permutation.
 CARYA_API std::vector<Index> order(const SparsePattern& pattern, Ordering ordering);
 
 /// The pattern of A(rows, columns), for permutations in that form. It takes A's values as they are
