@@ -1,13 +1,11 @@
 #!/usr/bin/env python3
-"""Times Carya through each language, beside SciPy's spsolve, and under LAPACK."""
+"""Times Carya through each language, and beside SciPy's spsolve."""
 
 import argparse
 import ctypes
 import importlib
 import multiprocessing
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 import timeit
@@ -20,7 +18,7 @@ import numpy as np
 import scipy
 
 import carya
-from harness import peer_environment, print_table
+from harness import print_table
 
 LANGUAGES = {"C++": "cpp", "C": "c", "Fortran": "fortran"}
 LARGE = "mesh:725 lap2d:1000 lap3d:50 lap3d:100 tets:43 flow2d:700 flow3d:64 kkt:300"
@@ -58,7 +56,7 @@ class Compiled:
     def workload(self, name: str) -> Any:
         with tempfile.NamedTemporaryFile(suffix=".mtx") as file:
             self.library.bench_write(name.encode(), file.name.encode())
-            return scipy.io.mmread(file.name).tocsr()
+            return scipy.io.mmread(file.name, spmatrix=False).tocsr()
 
     def calls(self, name: str, *arguments: object) -> dict[str, Callable[[], object]]:
         return {
@@ -142,66 +140,19 @@ def beside_spsolve(compiled: Compiled, workloads: list[str]) -> None:
     print_table(["workload", "Carya, s", f"SciPy {scipy.__version__}, s", "speed-up"], rows)
 
 
-def time_zhetrd(lapack: str, n: int) -> float:
-    routine = ctypes.CDLL(lapack).zhetrd_
-    parts = np.random.default_rng(1).uniform(-1, 1, (2, n, n))
-    whole = parts[0] + parts[0].T + 1j * (parts[1] - parts[1].T)
-    d, e, tau, work = np.empty(n), np.empty(n - 1), np.empty(n, complex), np.empty(64 * n, complex)
-    order, room, info = (ctypes.byref(ctypes.c_int(value)) for value in (n, work.size, 0))
-    times = []
-    for _ in range(5):
-        a = np.array(whole, order="F")
-        arguments = address(a), order, *map(address, (d, e, tau, work)), room, info
-        times.append(timeit.timeit(partial(routine, b"L", order, *arguments, 1), number=1))
-    if not np.isclose((d**2).sum() + 2 * (e**2).sum(), (abs(whole) ** 2).sum(), rtol=1e-12):
-        raise SystemExit("the tridiagonal matrix has another norm")
-    return statistics.median(times)
-
-
-def under_lapack(build: Path, libraries: list[str]) -> None:
-    def timed(lapack: str, n: int, preload: str) -> float:
-        command = [
-            sys.executable,
-            "-B",
-            __file__,
-            "--build",
-            str(build),
-            "one-zhetrd",
-            "cpu",
-            lapack,
-            str(n),
-        ]
-        return 1e3 * float(
-            subprocess.check_output(command, env=peer_environment() | {"LD_PRELOAD": preload})
-        )
-
-    rows = []
-    for lapack in libraries:
-        for n in (200, 1000, 3000):
-            alone, served = (
-                timed(lapack, n, preload) for preload in ("", f"{build}/lib/libcarya_blas.so")
-            )
-            rows.append([lapack, n, alone, served, alone / served])
-    print_table(["LAPACK", "n", "alone, ms", "preloaded, ms", "speed-up"], rows)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
-    parser.add_argument("benchmark", choices=["languages", "spsolve", "zhetrd", "one-zhetrd"])
+    parser.add_argument("benchmark", choices=["languages", "spsolve"])
     parser.add_argument("device", choices=["cpu", "cuda"])
     parser.add_argument(
-        "cases", nargs="*", help="workloads for spsolve, and LAPACK libraries for zhetrd"
+        "cases", nargs="*", help="workloads for spsolve"
     )
     args = parser.parse_args()
     if args.benchmark == "languages":
         languages(Compiled(args.build, args.device))
-    elif args.benchmark == "spsolve":
-        beside_spsolve(Compiled(args.build, args.device), args.cases or LARGE.split())
-    elif args.benchmark == "zhetrd":
-        under_lapack(args.build.resolve(), args.cases or ["liblapack.so.3"])
     else:
-        print(time_zhetrd(args.cases[0], int(args.cases[1])))
+        beside_spsolve(Compiled(args.build, args.device), args.cases or LARGE.split())
 
 
 if __name__ == "__main__":

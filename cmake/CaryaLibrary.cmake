@@ -12,6 +12,8 @@ set(carya_abi ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 file(CONFIGURE OUTPUT carya.map CONTENT
   "CARYA_${carya_abi} { global: carya_*; _ZN5carya*; _ZNK5carya*; _ZT[ISV]N5carya*; local: *; };\n")
 target_link_options(carya PRIVATE "LINKER:--version-script=${PROJECT_BINARY_DIR}/carya.map,--no-undefined")
+# Its handlers for forks and for the end of a thread must outlast a dlclose.
+target_link_options(carya PRIVATE LINKER:-z,nodelete)
 
 # Installs a library, and names it carya::NAME both here and in the installed package.
 function(carya_publish target name)
