@@ -50,3 +50,11 @@ install_peers() {
   install_python peers "$root/bench/requirements.txt"
   peer_path="$deps/peers;$(echo "$deps"/peers/lib/python3*/site-packages/nvidia/cu13)"
 }
+
+# Installs what the tests need, and configures build/ for them. Arguments go to CMake.
+configure_tests() {
+  "$root/scripts/setup"
+  install_packages git pkg-config dpkg-dev file libblas-test libeigen3-dev python3-dev
+  install_python tests "$root/tests/python/requirements.txt"
+  quietly cmake -S "$root" --preset default -DCARYA_PYTHON=ON -DPython_EXECUTABLE="$deps/tests/bin/python" "$@"
+}
