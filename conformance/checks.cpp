@@ -15,6 +15,7 @@ std::vector<Check> all_checks() {
   add_symv_checks(checks);
   add_level1_checks(checks);
   add_level2_checks(checks);
+  add_staircase_checks(checks);
   add_cholesky_checks(checks);
   add_pivoting_checks(checks);
   add_qr_checks(checks);

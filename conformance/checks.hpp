@@ -33,6 +33,7 @@ void add_memory_checks(std::vector<Check>& checks);
 void add_symv_checks(std::vector<Check>& checks);
 void add_level1_checks(std::vector<Check>& checks);
 void add_level2_checks(std::vector<Check>& checks);
+void add_staircase_checks(std::vector<Check>& checks);
 void add_cholesky_checks(std::vector<Check>& checks);
 void add_pivoting_checks(std::vector<Check>& checks);
 void add_qr_checks(std::vector<Check>& checks);

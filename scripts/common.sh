@@ -54,7 +54,11 @@ install_peers() {
 # Installs what the tests need, and configures build/ for them. Arguments go to CMake.
 configure_tests() {
   "$root/scripts/setup"
-  install_packages git pkg-config dpkg-dev file libblas-test libeigen3-dev python3-dev
+  install_packages git pkg-config dpkg-dev file libblas-test libeigen3-dev python3-dev \
+    libopenmpi-dev openmpi-bin libpetsc-real-dev
+  # PETSc's tutorials are in a package that is named for its version.
+  install_packages "libpetsc$(pkg-config --modversion PETSc | cut -d. -f1,2)-dev-examples"
   install_python tests "$root/tests/python/requirements.txt"
-  quietly cmake -S "$root" --preset default -DCARYA_PYTHON=ON -DPython_EXECUTABLE="$deps/tests/bin/python" "$@"
+  quietly cmake -S "$root" --preset default -DCARYA_MPI=ON -DCARYA_PETSC=ON -DCARYA_PYTHON=ON \
+    -DPython_EXECUTABLE="$deps/tests/bin/python" "$@"
 }

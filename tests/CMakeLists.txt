@@ -61,5 +61,35 @@ foreach(package archives blas fetch_content pip)
   add_test(NAME ${package} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packages/${package}" "${PROJECT_BINARY_DIR}")
   set_tests_properties(${package} PROPERTIES LABELS packages SKIP_RETURN_CODE 77)
 endforeach()
+
+# add_ranks_test(NAME RANKS TARGET [ARGUMENT...]). Open MPI is told to take more ranks than there are
+# cores, and root, as in a container.
+set(mpi_settings OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 CACHE INTERNAL "")
+function(add_ranks_test name ranks target)
+  add_test(NAME ${name}_${ranks}
+    COMMAND "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${target}> ${ARGN})
+  set_tests_properties(${name}_${ranks} PROPERTIES LABELS ranks TIMEOUT 120 ENVIRONMENT "${mpi_settings}")
+endfunction()
+
+if(CARYA_MPI)
+  add_executable(distributed_test distributed_test.cpp)
+  target_compile_options(distributed_test PRIVATE -O1)
+  target_link_libraries(distributed_test PRIVATE carya::mpi carya_conformance doctest::doctest)
+  foreach(ranks 1 2 4 6)
+    add_ranks_test(distributed ${ranks} distributed_test --minimal)
+  endforeach()
+endif()
+if(CARYA_PETSC)
+  add_executable(petsc_test petsc_test.cpp)
+  target_link_libraries(petsc_test PRIVATE PkgConfig::CaryaPetsc MPI::MPI_CXX doctest::doctest)
+  add_dependencies(petsc_test carya_petsc)
+  foreach(ranks 1 3)
+    add_ranks_test(petsc ${ranks} petsc_test -dll_append $<TARGET_FILE:carya_petsc>)
+  endforeach()
+  add_test(NAME petsc_tutorials COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packages/petsc" "${PROJECT_BINARY_DIR}")
+  set_tests_properties(petsc_tutorials PROPERTIES LABELS ranks SKIP_RETURN_CODE 77 ENVIRONMENT "${mpi_settings}")
+endif()
+
 # Fresh memory is filled with junk, which shows up any array that is read before it is written.
 set_tests_properties(host cpu PROPERTIES ENVIRONMENT MALLOC_PERTURB_=165)

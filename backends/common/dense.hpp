@@ -9,6 +9,7 @@
 #endif
 
 #include "common/boundary.hpp"
+#include "common/stairs.hpp"
 
 namespace carya::backend {
 
@@ -145,7 +146,12 @@ struct DenseKernels {
   void (*map)(carya_queue&, const carya_map&);
   void (*reduce)(carya_queue&, const carya_reduction&);
   void (*reserve)(carya_queue&, int size, int vectors);
+  void (*staircase)(carya_queue&, const carya_staircase&) = nullptr;  ///< For the solvers' types.
 };
+
+template <class S>
+constexpr bool is_solvers_type =
+    std::is_same_v<S, Computed<S>> && std::is_floating_point_v<Real<Computed<S>>>;
 
 /// The backend defines this.
 template <class S>
@@ -192,7 +198,8 @@ class DenseOps {
                                          entry<run<&DenseKernels::syr2, carya_syr2>>,
                                          entry<run<&DenseKernels::map, carya_map>>,
                                          entry<run<&DenseKernels::reduce, carya_reduction>>,
-                                         entry<reserve>};
+                                         entry<reserve>,
+                                         entry<run<&DenseKernels::staircase, carya_staircase>>};
 };
 
 }  // namespace carya::backend

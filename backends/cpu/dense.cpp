@@ -1,6 +1,7 @@
 // The dense kernels on the CPU.
 #include "cpu/gemv.hpp"
 #include "cpu/level1.hpp"
+#include "cpu/staircase.hpp"
 #include "cpu/symv.hpp"
 #include "cpu/syr2.hpp"
 
@@ -20,8 +21,10 @@ void reserve(carya_queue& queue, int size, int vectors) {
 
 template <class S>
 DenseKernels dense_kernels() {
-  return {cpu::Symv<S>::run,   cpu::symv_shape,        cpu::Gemv<S>::run, cpu::syr2<S>,
-          cpu::Level1<S>::map, cpu::Level1<S>::reduce, reserve<S>};
+  DenseKernels kernels{cpu::Symv<S>::run,   cpu::symv_shape,        cpu::Gemv<S>::run, cpu::syr2<S>,
+                       cpu::Level1<S>::map, cpu::Level1<S>::reduce, reserve<S>};
+  if constexpr (is_solvers_type<S>) kernels.staircase = cpu::Staircase<S>::run;
+  return kernels;
 }
 
 template DenseKernels dense_kernels<float>();

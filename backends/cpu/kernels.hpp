@@ -12,7 +12,7 @@
 namespace carya::backend::cpu {
 
 /// The part of a matrix that a Panel is of, and how it is multiplied.
-enum class Region : std::uint8_t { lower, upper, plain, transposed };
+enum class Region : std::uint8_t { lower, upper, plain, transposed, both };
 
 /// Columns [first, end) of a matrix. Unless they are transposed, `axpy` gains what the entries off
 /// a triangle's diagonal give as stored. Unless they are plain, dot[j] gains what column j gives as
@@ -31,6 +31,10 @@ struct Panel {
   bool is_narrow = false;  ///< Whether to take half as many columns at once.
   int vectors = 1;
   Index stride = 0;  ///< From one vector's x, axpy and dot to the next's.
+  /// A rectangle that is multiplied both ways has x for its rows, which start at `top`, and these
+  /// for its columns.
+  const Computed<S>* factors = nullptr;
+  Index top = 0;
 };
 
 /// For the group "dense", on packed entries of S.

@@ -2,6 +2,7 @@
 #include "cuda/gemv.cuh"
 #include "cuda/maps.cuh"
 #include "cuda/reductions.cuh"
+#include "cuda/staircase.cuh"
 #include "cuda/symv.cuh"
 #include "cuda/syr2.cuh"
 
@@ -21,8 +22,10 @@ void reserve(carya_queue& queue, int size, int vectors) {
 
 template <class S>
 DenseKernels dense_kernels() {
-  return {cuda::symv<S>, cuda::symv_shape<S>, cuda::gemv<S>, cuda::syr2<S>,
-          cuda::map<S>,  cuda::reduce<S>,     reserve<S>};
+  DenseKernels kernels{cuda::symv<S>, cuda::symv_shape<S>, cuda::gemv<S>, cuda::syr2<S>,
+                       cuda::map<S>,  cuda::reduce<S>,     reserve<S>};
+  if constexpr (is_solvers_type<S>) kernels.staircase = cuda::staircase<S>;
+  return kernels;
 }
 
 template DenseKernels dense_kernels<CARYA_SCALAR>();

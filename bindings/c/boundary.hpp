@@ -19,7 +19,7 @@ using bindings::AnyOf;
 using detail::fail;
 
 /// Records the exception that is being handled.
-carya_status report_failure() noexcept;
+CARYA_API carya_status report_failure() noexcept;
 
 template <class Work>
 carya_status guarded(const Work& work) noexcept {

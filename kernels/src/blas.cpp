@@ -129,6 +129,31 @@ void reduce(Type type, Reduction kind, const Operand& x, const Operand& y, const
             call.block(y, "y"), call.number(result, "the result")});
 }
 
+void staircase(Type type, const Symmetric& a, const Operand& edges, const Operand& x,
+               const Operand& y) {
+  const auto [rows, columns, down, across] = a.matrix.layout;
+  const auto is_packed = [](const Operand& vector, Index size) {
+    return has_size(vector, size) && vector.layout.row_stride == 1;
+  };
+  if (!is_packed(edges, 2 * columns) || !is_packed(x, rows + columns) ||
+      !is_packed(y, rows + columns))
+    fail("A is ", Size{a.matrix}, ", so the edges must be a packed vector of ", 2 * columns,
+         ", and x and y of ", rows + columns);
+  require_apart(y, "y", x, "x");
+  const Call call(*a.matrix.device);
+  const carya_staircase request{
+      code_of(type),
+      a.is_hermitian ? CARYA_HERMITIAN : CARYA_SYMMETRIC,
+      a.is_lower ? CARYA_LOWER : CARYA_UPPER,
+      call.matrix(a.matrix),
+      static_cast<const std::int32_t*>(call.block(edges, "the edges").data),
+      call.block(x, "x").data,
+      call.block(y, "y").data};
+  if (rows > 0 && columns > 0) return call.run(&carya_dense_ops::staircase, request);
+  const std::vector<std::byte> zeros((rows + columns) * item_size(type));
+  upload(*y.device, request.y, y.layout, item_size(type), zeros.data(), rows + columns);
+}
+
 void reserve(Type type, const Device& device, Index size, Index vectors) {
   if (size < 0 || vectors < 1)
     fail("cannot reserve for a size of ", size, " and ", vectors, " vectors");

@@ -50,8 +50,12 @@ const char* to_string(Termination termination) {
 
 template <Scalar T>
 IterativeSolver<T>::IterativeSolver(Method method, const Operator<T>& a,
-                                    const std::optional<Operator<T>>& preconditioner, int restart)
-    : restarts_(std::make_unique<detail::Restarts<T>>(method, a, preconditioner, restart)) {}
+                                    const std::optional<Operator<T>>& preconditioner, int restart) {
+  a.data().together(
+      {static_cast<double>(method), static_cast<double>(restart), preconditioner ? 1.0 : 0.0}, [&] {
+        restarts_ = std::make_unique<detail::Restarts<T>>(method, a, preconditioner, restart);
+      });
+}
 
 template <Scalar T>
 IterativeSolver<T>::IterativeSolver(IterativeSolver&&) noexcept = default;
@@ -69,7 +73,12 @@ detail::Restarts<T>& IterativeSolver<T>::restarts() const {
 template <Scalar T>
 Convergence IterativeSolver<T>::try_solve(const Input<T>& b, const Output<T>& x,
                                           const IterationOptions& options) {
-  return restarts().solve(b, x, options);
+  Convergence convergence;
+  restarts().matrix().together(
+      {detail::tolerance_of<T>(options), static_cast<double>(options.max_iterations),
+       options.has_guess ? 1.0 : 0.0},
+      [&] { convergence = restarts().solve(b, x, options); });
+  return convergence;
 }
 
 template <Scalar T>
@@ -79,11 +88,14 @@ Convergence IterativeSolver<T>::try_solve(std::span<const T> b, std::span<T> x,
   const Input<T> given = vector_view(device, b.data(), std::ssize(b));
   const Output<T> result = vector_view(device, x.data(), std::ssize(x));
   if (device.info().is_host) return try_solve(given, result, options);
-  detail::require_apart(result, "x", given, "b");
-  const Vector<T> staged(device, std::ssize(x));
-  if (options.has_guess) staged.upload(x);
-  Convergence convergence = try_solve(Vector<T>(device, b), staged, options);
-  staged.download(x);
+  Convergence convergence;
+  restarts().matrix().together({}, [&] {
+    detail::require_apart(result, "x", given, "b");
+    const Vector<T> staged(device, std::ssize(x));
+    if (options.has_guess) staged.upload(x);
+    convergence = try_solve(Vector<T>(device, b), staged, options);
+    staged.download(x);
+  });
   return convergence;
 }
 

@@ -3,7 +3,7 @@
 
 #include <carya/backend.h>
 
-#include <carya/device.hpp>
+#include <carya/operator.hpp>
 #include <functional>
 
 namespace carya::detail {
@@ -29,6 +29,15 @@ struct LinearMap {
   bool is_fixed = true;
   std::function<void()> require_ready = [] {};
   std::shared_ptr<const void> owner{};
+  /// If other processes have the rest of the vectors.
+  std::shared_ptr<Collective> processes{};
+  Index others_size = 0;
+
+  /// Collective::together, also for one process.
+  template <class Work>
+  void together(std::initializer_list<double> arguments, const Work& work) const {
+    processes ? processes->together(arguments, work) : work();
+  }
 
   [[nodiscard]] bool is_identity() const {
     return matrix == nullptr && diagonal == nullptr && !function;

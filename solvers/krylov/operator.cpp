@@ -131,6 +131,18 @@ Operator<T> Operator<T>::on_host(
           }};
 }
 
+template <Scalar T>
+Operator<T> Operator<T>::shared_by(
+    const std::shared_ptr<Collective>& processes, const Device& device, Index own_size, Index size,
+    std::function<void(const View<const T>& x, const View<T>& y)> multiply) {
+  Operator made(device, own_size, std::move(multiply));
+  detail::LinearMap map = made.data();
+  map.processes = processes;
+  map.others_size = size - own_size;
+  made.data_ = detail::shared(std::move(map));
+  return made;
+}
+
 #define CARYA_INSTANTIATE(T) template class Operator<T>;
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 

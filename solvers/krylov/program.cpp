@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 namespace carya::detail {
 
@@ -53,12 +54,32 @@ void Program::abandon() {
 void Program::flush() {
   if (pass_.vectors == 0 && pass_.instructions == 0) return;
   pass_.type = type_;
-  pass_.size = pass_.vectors > 0 ? static_cast<std::int32_t>(size_) : 1;
+  pass_.size = pass_.vectors > 0 ? static_cast<std::int32_t>(map_.size) : 1;
   pass_.is_gated = is_gated_ ? 1 : 0;
   pass_.numbers = numbers_;
-  if (pass_.kind != CARYA_PRODUCT) pass_.a = matrix_;
-  queue_.call(queue_.krylov().pass, &pass_);
+  if (pass_.kind != CARYA_PRODUCT) pass_.a = map_.matrix;
+  map_.processes ? queue_among(*map_.processes) : queue_.call(queue_.krylov().pass, &pass_);
   pass_ = {};
+}
+
+/// The processes add their sums between the work on the vectors and that on the scalars.
+void Program::queue_among(Collective& processes) {
+  const int instructions = std::exchange(pass_.instructions, 0);
+  if (pass_.vectors > 0 && map_.size > 0) queue_.call(queue_.krylov().pass, &pass_);
+  if (const Index count = pass_.kind == CARYA_PROJECT ? pass_.basis.columns : pass_.sums;
+      count > 0) {
+    const View<double> sums = vector_view(map_.device, &numbers_[pass_.sum[0].to].re, 2 * count);
+    std::vector<double> parts = map_.size > 0 ? sums.download() : std::vector<double>(2 * count);
+    processes.add(parts);
+    sums.upload(parts);
+  }
+  pass_.kind = CARYA_UPDATE;
+  pass_.size = 1;
+  pass_.vectors = pass_.statements = pass_.sums = 0;
+  pass_.reads = pass_.writes = 0;
+  pass_.basis = {};
+  pass_.instructions = instructions;
+  if (instructions > 0) queue_.call(queue_.krylov().pass, &pass_);
 }
 
 int Program::find(Column x) const {

@@ -82,8 +82,7 @@ class Program {
   static constexpr int zero = 1;
   static constexpr int one = 2;
 
-  Program(const LinearMap& a, carya_scalar type)
-      : queue_(a.device.queue()), type_(type), size_(a.size), matrix_(a.matrix) {}
+  Program(const LinearMap& a, carya_scalar type) : map_(a), queue_(a.device.queue()), type_(type) {}
 
   void use_numbers(carya_complex* numbers) { numbers_ = numbers; }
   /// Whether the passes that follow do nothing once the gate is shut.
@@ -115,6 +114,7 @@ class Program {
 
  private:
   void flush();
+  void queue_among(Collective& processes);
   int temporary();
   /// Makes room in the pass for a statement, which may bring this many new vectors.
   carya_statement& statement(carya_statement_kind kind, std::span<const Column> columns);
@@ -124,10 +124,9 @@ class Program {
   std::int16_t write(Column x);
   void call(const LinearMap& map, Column from, Column to);
 
+  const LinearMap& map_;
   Queue& queue_;
   carya_scalar type_;
-  Index size_;
-  const carya_csr* matrix_;
   carya_complex* numbers_ = nullptr;
   bool is_gated_ = false;
   int variables_ = one + 1;

@@ -29,6 +29,8 @@ LinearMap matching(const LinearMap& a, const LinearMap* m) {
   if (a.is_identity() && a.size > 0) fail("A is the preconditioner 'none', which is no matrix");
   if (m == nullptr) return {a.device, a.size};
   require_device(a.device, m->device, "the preconditioner");
+  if (m->processes && m->processes != a.processes)
+    fail("the preconditioner is shared by other processes than A");
   if (m->size != a.size) fail("A has ", a.size, " rows, but the preconditioner has ", m->size);
   return *m;
 }
@@ -64,7 +66,7 @@ Restarts<T>::Restarts(Method method, const Operator<T>& a, const std::optional<O
       m_(matching(a_, m ? &m->data() : nullptr)),
       queueing_(std::max(a_.queueing, m_.queueing)),
       run_(a_, m_, type_of<T>, epsilon<T>),
-      method_(make_method(method, run_, restart, a_.size)),
+      method_(make_method(method, run_, restart, a_.size + a_.others_size)),
       steps_(a_.device, run_, *method_, queueing_ != LinearMap::Queueing::direct) {}
 
 template <Scalar T>
@@ -73,12 +75,31 @@ View<T> Restarts<T>::view(Column column) const {
 }
 
 template <Scalar T>
+double Restarts<T>::norm_of(const View<const T>& v) const {
+  const double own = nrm2(v);
+  if (!a_.processes) return own;
+  double most = std::isfinite(own) ? own : 0;
+  a_.processes->maximize({&most, 1});
+  const double scale = most > 0 ? most : 1;
+  double squares = own / scale * (own / scale);
+  a_.processes->add({&squares, 1});
+  return scale * std::sqrt(squares);
+}
+
+template <Scalar T>
+bool Restarts<T>::in_any_process(bool holds) const {
+  double any = holds ? 1 : 0;
+  if (a_.processes) a_.processes->maximize({&any, 1});
+  return any > 0;
+}
+
+template <Scalar T>
 double Restarts<T>::true_residual(const View<const T>& b) {
   run_.multiply(run_.x(), run_.d());
   run_.end_step();
   copy(b, view(run_.r()));
   axpy(-1, view(run_.d()), view(run_.r()));
-  return nrm2(view(run_.r()));
+  return norm_of(view(run_.r()));
 }
 
 /// Steps after the last cost little if they are gated, and a reading of the device costs several.
@@ -114,6 +135,7 @@ auto Restarts<T>::iterate(double scale, const IterationOptions& options, Converg
       is_stopped = is_stopped || (options.on_iteration &&
                                   !options.on_iteration(result.iterations, result.history.back()));
     }
+    is_stopped = in_any_process(is_stopped);
   }
   run_.set_gated(false);
   method_->finish(state.steps);
@@ -133,12 +155,12 @@ Convergence Restarts<T>::solve(const View<const T>& b, const View<T>& x,
   require_apart(x, "x", b, "b");
   a_.require_ready();
   m_.require_ready();
-  if (a_.size == 0) return {.history = {0}};
+  if (a_.size + a_.others_size == 0) return {.history = {0}};
   if (!a_.is_fixed || !m_.is_fixed) steps_.forget();
   run_.abandon();  // The caller's function may have thrown.
   run_.set_gated(false);
 
-  const double b_norm = nrm2(b);
+  const double b_norm = norm_of(b);
   double norm = b_norm;
   if (options.has_guess && b_norm != 0) {
     copy(x, view(run_.x()));

@@ -15,6 +15,8 @@ class Restarts {
   [[nodiscard]] Method method() const { return name_; }
   [[nodiscard]] const Device& device() const { return a_.device; }
 
+  [[nodiscard]] const LinearMap& matrix() const { return a_; }
+
   Convergence solve(const View<const T>& b, const View<T>& x, const IterationOptions& options);
 
  private:
@@ -25,6 +27,9 @@ class Restarts {
   };
 
   [[nodiscard]] View<T> view(Column column) const;
+  /// Over all processes.
+  [[nodiscard]] double norm_of(const View<const T>& v) const;
+  [[nodiscard]] bool in_any_process(bool holds) const;
   /// Makes r the residual of the run's x, and returns its norm.
   double true_residual(const View<const T>& b);
   /// `scale` turns the run's residuals into relative ones.

@@ -75,6 +75,10 @@ void Run::add_correction() {
 
 void Run::read(State& state) const {
   memory_.block(0, 0, std::ssize(state.numbers), 1).download(state.numbers);
+  // Their devices may round differently, but all processes must stop at the same step.
+  if (a_.processes)
+    a_.processes->maximize(
+        {reinterpret_cast<double*>(state.numbers.data()), 2 * state.numbers.size()});
   state.stop = static_cast<Stop>(static_cast<int>(state.numbers[gate].real()));
   state.steps = static_cast<Index>(state.numbers.at(steps_.at).real());
 }

@@ -8,6 +8,7 @@ class PanelColumns {
 
   static constexpr bool is_lower = Part == Region::lower;
   static constexpr bool is_upper = Part == Region::upper;
+  static constexpr bool is_both = Part == Region::both;
   static constexpr bool has_axpy = Part != Region::transposed;
   static constexpr bool has_dot = Part != Region::plain;
 
@@ -16,11 +17,12 @@ class PanelColumns {
     const T* const x = panel.x + offset;
     T* const y = has_axpy ? panel.axpy + offset : nullptr;
     const Index n = panel.rows;
-    Columns<A, Count, has_axpy, has_dot> columns(panel.a + j * panel.leading, panel.leading,
-                                                 has_axpy ? x + j : nullptr, false);
+    Columns<A, Count, has_axpy, has_dot> columns(
+        panel.a + j * panel.leading, panel.leading,
+        has_axpy ? (is_both ? panel.factors : x) + j : nullptr, false);
 
     // Vectors lie on one grid from row 0. Those that meet the diagonal or the last row are edges.
-    Index i = is_lower ? (j + 1) / S::width * S::width : 0;
+    Index i = (is_lower ? j + 1 : (is_both ? panel.top : 0)) / S::width * S::width;
     // Hardware prefetch loses each column at its end, so ask ahead, and on into the next columns.
     const auto bottom = round_up<Index>(is_upper ? j + Count : n, S::width);
     const Index length = bottom - i;
@@ -36,6 +38,8 @@ class PanelColumns {
     };
     for (; is_lower && i < j + Count; i += S::width)
       take([&](auto u, auto v) HWY_ATTR { return columns.edge(i, u, v, j + 1, 1, n, 0); });
+    for (; is_both && i < panel.top; i += S::width)
+      take([&](auto u, auto v) HWY_ATTR { return columns.edge(i, u, v, panel.top, 0, n, 0); });
     for (; i + S::width <= (is_upper ? j : n); i += S::width)
       take([&](auto u, auto v) HWY_ATTR { return columns.step(i, u, v); });
     for (; i < (is_upper ? j + Count - 1 : n); i += S::width)
@@ -59,7 +63,8 @@ class PanelColumns {
 template <class A, int Group, Region Part>
 [[gnu::flatten]] void multiply_groups(const Panel<A> panel) {
   // No group comes before the first few to ask for them, which counts if they are short.
-  for (Index j = panel.first, left = 8 * panel.prefetch_bytes / sizeof(A); j < panel.end; ++j) {
+  for (Index j = panel.first, left = 8 * panel.prefetch_bytes / sizeof(A);
+       j < panel.end && Part != Region::both; ++j) {
     const Index top = Part == Region::lower ? j / line_items<A> * line_items<A> : 0;
     const Index bottom = Part == Region::upper ? j + 1 : panel.rows;
     left -= bottom - top;
@@ -81,12 +86,13 @@ template <class A, int Group, Region Part>
 template <class A, Region Part>
 void multiply_region(const Panel<A>& panel) {
   // As many columns as leave their factors and dot products in registers.
-  constexpr bool is_symmetric = Part == Region::lower || Part == Region::upper;
+  constexpr bool is_symmetric = Part != Region::plain && Part != Region::transposed;
   constexpr int registers = Simd<A>::parts * (sizeof(Real<Computed<A>>) > sizeof(double) ? 2 : 1);
   constexpr int group =
       HWY_MIN((Simd<A>::has_32_registers ? 8 : 4) * (is_symmetric ? 1 : 2) / registers, 8);
-  if (is_symmetric && panel.is_narrow)
-    return multiply_groups<A, is_symmetric ? HWY_MAX(group / 2, 1) : group, Part>(panel);
+  if constexpr (Part == Region::lower || Part == Region::upper) {
+    if (panel.is_narrow) return multiply_groups<A, HWY_MAX(group / 2, 1), Part>(panel);
+  }
   multiply_groups<A, group, Part>(panel);
 }
 
@@ -95,5 +101,8 @@ void multiply_panel(const Panel<A>& panel) {
   if (panel.region == Region::lower) return multiply_region<A, Region::lower>(panel);
   if (panel.region == Region::upper) return multiply_region<A, Region::upper>(panel);
   if (panel.region == Region::plain) return multiply_region<A, Region::plain>(panel);
+  if constexpr (is_solvers_type<A>) {
+    if (panel.region == Region::both) return multiply_region<A, Region::both>(panel);
+  }
   multiply_region<A, Region::transposed>(panel);
 }

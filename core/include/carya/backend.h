@@ -75,6 +75,21 @@ typedef struct carya_syr2 {
   int32_t is_conjugated; /* then x and y are the complex conjugates of what is stored */
 } carya_syr2;
 
+/* Some rows and columns of a symmetric or Hermitian matrix, as one process has them, of one of the
+ * first four types. Column j has edges[2 j] rows above the diagonal, and edges[2 j + 1] above or on
+ * it. x and y are packed, with an entry for each row and then for each column. A row's y is the
+ * stored entries times the columns' x; a column's, their mirror images off the diagonal times the
+ * rows'. */
+typedef struct carya_staircase {
+  carya_scalar type;
+  carya_symmetry symmetry;
+  carya_triangle triangle;
+  carya_block a; /* not empty */
+  const int32_t* edges;
+  const void* x;
+  void* y;
+} carya_staircase;
+
 typedef enum carya_map_kind { CARYA_AXPY, CARYA_SCAL, CARYA_COPY, CARYA_SWAP } carya_map_kind;
 
 /* For SCAL, x is y. */
@@ -111,6 +126,7 @@ typedef struct carya_dense_ops {
   carya_status (*reduce)(carya_queue*, const carya_reduction*);
   /* After this, no call within these sizes allocates, and only one that fills the host waits. */
   carya_status (*reserve)(carya_queue*, carya_scalar, int64_t size, int32_t vectors);
+  carya_status (*staircase)(carya_queue*, const carya_staircase*);
 } carya_dense_ops;
 
 /* ---- Group "streams": queues and memory as the device's own runtime knows them. ---- */

@@ -32,6 +32,8 @@ CARYA_API void syr2(Type type, const Operand& alpha, const Operand& x, const Ope
 CARYA_API void map(Type type, Map kind, const Operand& alpha, const Operand& x, const Operand& y);
 CARYA_API void reduce(Type type, Reduction kind, const Operand& x, const Operand& y,
                       const Operand& result);
+CARYA_API void staircase(Type type, const Symmetric& a, const Operand& edges, const Operand& x,
+                         const Operand& y);
 CARYA_API void reserve(Type type, const Device& device, Index size, Index vectors);
 
 template <class Result, class X>
@@ -56,6 +58,15 @@ template <DenseScalar T, EntryOf<T> A, EntryOf<T> X>
 void hemv(const Coefficient<T>& alpha, const Triangle<A>& a, const View<X>& x,
           const Coefficient<T>& beta, const View<T>& y) {
   detail::symv(detail::type_of<T>, alpha, detail::Symmetric(a, has_imaginary_part<T>), x, beta, y);
+}
+
+/// One process's share of a distributed SYMV or HEMV, as carya_staircase in carya/backend.h
+/// describes it. The edges must not descend, nor pass the rows.
+template <Scalar T>
+void staircase(const Triangle<const T>& a, bool is_hermitian, const Input<std::int32_t>& edges,
+               const Input<T>& x, const Output<T>& y) {
+  detail::staircase(detail::type_of<T>, detail::Symmetric(a, is_hermitian && ComplexScalar<T>),
+                    edges, x, y);
 }
 
 /// y = alpha A x + beta y, or with the transpose or the conjugate transpose of A.

@@ -20,6 +20,23 @@ enum class Replay : std::uint8_t {
   allowed,
 };
 
+/// The processes that share an operator, each with a part of its vectors. They all make each call.
+class Collective {
+ public:
+  Collective() = default;
+  Collective(const Collective&) = delete;
+  Collective& operator=(const Collective&) = delete;
+  virtual ~Collective() = default;
+
+  /// Runs the work, which may make these calls. If it throws in one process, or if they differ in
+  /// the arguments, it throws in all.
+  virtual void together(std::initializer_list<double> arguments,
+                        const std::function<void()>& work) = 0;
+  /// Each value becomes its sum over the processes, or its maximum.
+  virtual void add(std::span<double> values) = 0;
+  virtual void maximize(std::span<double> values) = 0;
+};
+
 /// A square linear map on a device. It is cheap to copy.
 template <Scalar T>
 class CARYA_API Operator {
@@ -45,6 +62,11 @@ class CARYA_API Operator {
   /// The same for a function on the host. For another device the vectors are copied.
   static Operator on_host(const Device& device, Index size,
                           std::function<void(std::span<const T> x, std::span<T> y)> multiply);
+
+  /// The same for a function on this process's `own_size` of all the `size` entries.
+  static Operator shared_by(const std::shared_ptr<Collective>& processes, const Device& device,
+                            Index own_size, Index size,
+                            std::function<void(const View<const T>& x, const View<T>& y)> multiply);
 
   // Without moves, no handle is ever empty.
   Operator(const Operator&) = default;
