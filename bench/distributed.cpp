@@ -1,4 +1,5 @@
-// Times the distributed SYMV and HEMV beside ScaLAPACK's, on the same arrays, and compares the results.
+// Times the distributed SYMV and HEMV beside ScaLAPACK's, on the same arrays, and compares the
+// results.
 #include <CLI/CLI.hpp>
 #include <carya/mpi.hpp>
 
@@ -7,7 +8,9 @@
 
 // NOLINTBEGIN(readability-identifier-naming): ScaLAPACK names them.
 extern "C" {
-using Pblas = void(const char*, const int*, const void*, const void*, const int*, const int*, const int*, const void*, const int*, const int*, const int*, const int*, const void*, void*, const int*, const int*, const int*, const int*);
+using Pblas = void(const char*, const int*, const void*, const void*, const int*, const int*,
+                   const int*, const void*, const int*, const int*, const int*, const int*,
+                   const void*, void*, const int*, const int*, const int*, const int*);
 Pblas pdsymv_, pzhemv_;
 void Cblacs_get(int, int, int*);
 void Cblacs_gridinit(int*, const char*, int, int);
@@ -33,7 +36,8 @@ template <Scalar T>
 double compare(const Setting& setting, int n, char uplo) {
   const auto& [grid, context, rank, block, is_timed] = setting;
   std::array matrix{1, context, n, n, block, block, 0, 0, 1};
-  const auto rows = static_cast<int>(mpi::own_rows(grid, mpi::Descriptor::of(matrix.data())).size());
+  const auto rows =
+      static_cast<int>(mpi::own_rows(grid, mpi::Descriptor::of(matrix.data())).size());
   const Index columns = std::ssize(mpi::own_columns(grid, mpi::Descriptor::of(matrix.data())));
   matrix[8] = std::max(rows, 1);
   std::array vector = matrix;
@@ -54,9 +58,14 @@ double compare(const Setting& setting, int n, char uplo) {
   const int one = 1;
   // On the CPU both read the same memory.
   const T* const peers_a = grid.device().info().is_host ? own_a.data() : a.data();
-  const auto carya = [&] { mpi::hemv(alpha, mpi::Triangle<T>{dealt(own_a, matrix), uplo == 'L'}, dealt(own_x, vector), beta, dealt(own_y, vector)); };
+  const auto carya = [&] {
+    mpi::hemv(alpha, mpi::Triangle<T>{dealt(own_a, matrix), uplo == 'L'}, dealt(own_x, vector),
+              beta, dealt(own_y, vector));
+  };
   const auto peer = [&] {
-    (ComplexScalar<T> ? pzhemv_ : pdsymv_)(&uplo, &n, &alpha, peers_a, &one, &one, matrix.data(), x.data(), &one, &one, vector.data(), &one, &beta, y.data(), &one, &one, vector.data(), &one);
+    (ComplexScalar<T> ? pzhemv_ : pdsymv_)(&uplo, &n, &alpha, peers_a, &one, &one, matrix.data(),
+                                           x.data(), &one, &one, vector.data(), &one, &beta,
+                                           y.data(), &one, &one, vector.data(), &one);
   };
 
   // They take turns, and every rank does as many rounds.
@@ -65,8 +74,10 @@ double compare(const Setting& setting, int n, char uplo) {
   for (int round = 0; round < (is_timed ? 18 : 2); ++round) {
     MPI_Barrier(MPI_COMM_WORLD);
     times.at(round % 2).push_back(most(measure::seconds([&] {
-      for (int k = 0; k < repeats; ++k) round % 2 == 0 ? carya() : peer();
-    })) / repeats);
+                                    for (int k = 0; k < repeats; ++k)
+                                      round % 2 == 0 ? carya() : peer();
+                                  })) /
+                                  repeats);
   }
   double apart = 0;
   for (Index i = 0; const T& value : own_y.download()) {
@@ -74,11 +85,15 @@ double compare(const Setting& setting, int n, char uplo) {
     apart = std::isnan(gap) ? HUGE_VAL : std::max(apart, gap);
   }
   apart = most(apart);
-  conformance::require(apart <= 8 * n * conformance::epsilon<T>, "n = ", n, ": the results differ by ", apart);
+  conformance::require(apart <= 8 * n * conformance::epsilon<T>, "n = ", n,
+                       ": the results differ by ", apart);
   for (auto& list : times) std::ranges::sort(list);
   const double own = times[0][times[0].size() / 2];
   const double peers = times[1][times[1].size() / 2];
-  if (rank == 0 && is_timed) std::printf("| %s | %c | %d | %.1f | %.1f | %.2f | %.0e |\n", ComplexScalar<T> ? "pzhemv" : "pdsymv", uplo, n, 1e6 * own, 1e6 * peers, peers / own, apart);
+  if (rank == 0 && is_timed)
+    std::printf("| %s | %c | %d | %.1f | %.1f | %.2f | %.0e |\n",
+                ComplexScalar<T> ? "pzhemv" : "pdsymv", uplo, n, 1e6 * own, 1e6 * peers,
+                peers / own, apart);
   return peers / own;
 }
 
@@ -108,21 +123,33 @@ int main(int argc, char** argv) try {
   MPI_Dims_create(ranks, 2, shape.data());
   Cblacs_get(-1, 0, &context);
   Cblacs_gridinit(&context, "Row", shape[0], shape[1]);
-  const Setting setting{{MPI_COMM_WORLD, shape[0], shape[1], {.device = devices[rank % devices.size()]}}, context, rank, block, !is_check};
+  const Setting setting{
+      {MPI_COMM_WORLD, shape[0], shape[1], {.device = devices[rank % devices.size()]}},
+      context,
+      rank,
+      block,
+      !is_check};
 
-  if (rank == 0 && !is_check) std::puts("| routine | triangle | n | Carya, us | ScaLAPACK, us | speed-up | apart |\n|---|---|---|---|---|---|---|");
+  if (rank == 0 && !is_check)
+    std::puts(
+        "| routine | triangle | n | Carya, us | ScaLAPACK, us | speed-up | apart "
+        "|\n|---|---|---|---|---|---|---|");
   double logarithms = 0;
   double worst = HUGE_VAL;
   for (const int n : sizes) {
     for (const char uplo : {'L', 'U'}) {
-      for (const double ratio : {compare<double>(setting, n, uplo), compare<std::complex<double>>(setting, n, uplo)}) {
+      for (const double ratio :
+           {compare<double>(setting, n, uplo), compare<std::complex<double>>(setting, n, uplo)}) {
         logarithms += std::log(ratio);
         worst = std::min(worst, ratio);
       }
     }
   }
-  if (rank == 0 && is_check) std::printf("%d x %d ranks: the results match ScaLAPACK's\n", shape[0], shape[1]);
-  if (rank == 0 && !is_check) std::printf("%d x %d ranks: geometric mean %.2fx, worst %.2fx\n", shape[0], shape[1], std::exp(logarithms / 4 / static_cast<double>(sizes.size())), worst);
+  if (rank == 0 && is_check)
+    std::printf("%d x %d ranks: the results match ScaLAPACK's\n", shape[0], shape[1]);
+  if (rank == 0 && !is_check)
+    std::printf("%d x %d ranks: geometric mean %.2fx, worst %.2fx\n", shape[0], shape[1],
+                std::exp(logarithms / 4 / static_cast<double>(sizes.size())), worst);
   MPI_Finalize();
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

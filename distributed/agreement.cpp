@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "message.hpp"
+#include "c/boundary.hpp"
 
 namespace carya::mpi::detail {
 namespace {
@@ -13,47 +13,23 @@ using carya::detail::fail;
 
 /// An error as it travels.
 struct Failure {
-  enum Kind : std::uint8_t { other, invalid, memory, unsupported, device, cancelled };
-
   static Failure of(const std::exception_ptr& thrown) {
-    Failure made{};
-    const auto set = [&](Kind kind, const char* cause) {
-      made.kind = kind;
-      std::snprintf(made.text.data(), made.text.size(), "%s", cause);
-    };
-    try {
-      std::rethrow_exception(thrown);
-    } catch (const InvalidArgument& error) {
-      set(invalid, error.what());
-    } catch (const OutOfMemory& error) {
-      set(memory, error.what());
-    } catch (const std::bad_alloc&) {
-      set(memory, "the host is out of memory");
-    } catch (const Unsupported& error) {
-      set(unsupported, error.what());
-    } catch (const DeviceError& error) {
-      set(device, error.what());
-    } catch (const Cancelled& error) {
-      set(cancelled, error.what());
-    } catch (const std::exception& error) {
-      set(other, error.what());
-    } catch (...) {
-      set(other, "a function of the caller's threw an exception");
-    }
+    Failure made{c::guarded([&] { std::rethrow_exception(thrown); }), {}};
+    std::snprintf(made.text.data(), made.text.size(), "%s", carya_message());
     return made;
   }
 
   [[noreturn]] void raise(int rank) const {
     const std::string cause = carya::detail::message("on rank ", rank, ": ", text.data());
-    if (kind == invalid) throw InvalidArgument(cause);
-    if (kind == memory) throw OutOfMemory(cause);
-    if (kind == unsupported) throw Unsupported(cause);
-    if (kind == device) throw DeviceError(cause);
-    if (kind == cancelled) throw Cancelled();
-    throw Error(cause);
+    if (status == CARYA_INVALID_ARGUMENT) throw InvalidArgument(cause);
+    if (status == CARYA_OUT_OF_MEMORY) throw OutOfMemory(cause);
+    if (status == CARYA_UNSUPPORTED) throw Unsupported(cause);
+    if (status == CARYA_CANCELLED) throw Cancelled();
+    if (status >= CARYA_NUMERICAL_ERROR) throw NumericalError(cause);
+    throw DeviceError(cause);
   }
 
-  Kind kind;
+  carya_status status;
   std::array<char, 1023> text;
 };
 
@@ -74,10 +50,13 @@ Communicator::~Communicator() {
   if (has_ended == 0) MPI_Comm_free(&handle_);
 }
 
-void Agreement::together(std::initializer_list<double> arguments,
-                         const std::function<void()>& work) {
+void Agreement::run_together(std::initializer_list<double> arguments,
+                             const std::function<void()>& work) {
   expect_alike(arguments);
-  if (std::exchange(is_inside_, true)) return work();
+  if (std::exchange(is_inside_, true)) {
+    work();
+    return;
+  }
   is_failure_known_ = false;
   try {
     work();

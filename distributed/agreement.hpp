@@ -30,8 +30,6 @@ class Agreement : public Collective {
  public:
   explicit Agreement(MPI_Comm ranks) : ranks_(ranks, 0, 0) {}
 
-  void together(std::initializer_list<double> arguments,
-                const std::function<void()>& work) override;
   void add(std::span<double> values) override { reduce(values, MPI_SUM); }
   void maximize(std::span<double> values) override { reduce(values, MPI_MAX); }
 
@@ -43,6 +41,8 @@ class Agreement : public Collective {
   [[nodiscard]] const Communicator& ranks() const { return ranks_; }
 
  private:
+  void run_together(std::initializer_list<double> arguments,
+                    const std::function<void()>& work) override;
   void reduce(std::span<double> values, MPI_Op operation);
   void meet(const std::exception_ptr& own_failure);
 

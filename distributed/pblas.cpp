@@ -26,6 +26,7 @@ struct Named {
 
   [[nodiscard]] Part vector(const Grid& grid, Index size) const {
     Part part = matrix(grid, size, 1);
+    if (size == 0) part.columns = 0;  // PBLAS lets an empty one lie anywhere.
     if (increment == part.whole.rows.size) {
       std::swap(part.rows, part.columns);
     } else if (increment != 1) {

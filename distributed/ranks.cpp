@@ -1,6 +1,5 @@
 #include "ranks.hpp"
 
-#include "device_in_turn.hpp"
 #include "message.hpp"
 
 namespace carya::mpi {
@@ -24,13 +23,7 @@ MPI_Comm usable(MPI_Comm ranks) {
 Ranks::Ranks(MPI_Comm given, int rows, int columns, const GridOptions& options)
     : agreement_(usable(given)), processes_{rows, columns} {
   const Communicator& ranks = agreement_.ranks();
-  MPI_Comm node = MPI_COMM_NULL;
-  int turn = 0;
-  MPI_Comm_split_type(ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_rank(node, &turn);
-  MPI_Comm_size(node, &on_node_);
-  MPI_Comm_free(&node);
-
+  turn_ = turn_on_node(ranks);
   agreement_.together({static_cast<double>(rows), static_cast<double>(columns)}, [&] {
     if (rows < 1 || Index{rows} * columns != ranks.size)
       fail("a grid of ", rows, " x ", columns, " does not have the communicator's ", ranks.size,
@@ -41,18 +34,18 @@ Ranks::Ranks(MPI_Comm given, int rows, int columns, const GridOptions& options)
       fail("the place (", row, ", ", column, ") is outside the grid");
     place_ = {row, column};
     devices_.reserve(2);
-    devices_.push_back(device_in_turn(options.device, turn, on_node_));
+    devices_.push_back(device_in_turn(options.device, turn_));
     agreement_.agree();
-    all_ = std::make_unique<Communicator>(ranks, 0, rank_at(down, row, column));
-    sharing_[down] = std::make_unique<Communicator>(ranks, row, column);
-    sharing_[across] = std::make_unique<Communicator>(ranks, column, row);
+    all_.emplace(ranks, 0, rank_at(down, row, column));
+    sharing_[down].emplace(ranks, row, column);
+    sharing_[across].emplace(ranks, column, row);
     if (all_->rank != rank_at(down, row, column)) fail("two ranks have the same place in the grid");
   });
 }
 
 const Device& Ranks::device_holding(const void* data) {
   if (data == nullptr || device().holds(data)) return device();
-  if (devices_.size() == 1) devices_.push_back(device_in_turn("cpu", 0, on_node_));
+  if (devices_.size() == 1) devices_.push_back(device_in_turn("cpu", turn_));
   return devices_.back();
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "agreement.hpp"
+#include "device_in_turn.hpp"
 
 namespace carya::mpi::detail {
 
@@ -12,6 +13,7 @@ enum Direction : std::uint8_t { down, across };
 
 constexpr Direction other(Direction direction) { return direction == down ? across : down; }
 
+// NOLINTBEGIN(bugprone-unchecked-optional-access): the constructor sets them.
 class Ranks {
  public:
   Ranks(MPI_Comm given, int rows, int columns, const GridOptions& options);
@@ -42,11 +44,12 @@ class Ranks {
   Agreement agreement_;
   std::array<int, 2> processes_;
   std::array<int, 2> place_{};
-  std::unique_ptr<Communicator> all_;
-  std::array<std::unique_ptr<Communicator>, 2> sharing_;
-  int on_node_ = 1;
+  std::optional<Communicator> all_;
+  std::array<std::optional<Communicator>, 2> sharing_;
+  Turn turn_;
   std::vector<Device> devices_;
   std::optional<Vector<double>> workspace_;
 };
+// NOLINTEND(bugprone-unchecked-optional-access)
 
 }  // namespace carya::mpi::detail

@@ -56,7 +56,9 @@ Share::Share(Ranks& ranks, const Part& part, const char* name)
 }
 
 void Share::require_vector(Index size) const {
-  if (axis(other(length())).size() == 1 && axis(length()).size() == size) return;
+  if (axis(down).size() * axis(across).size() == size &&
+      std::min(axis(down).size(), axis(across).size()) <= 1)
+    return;
   fail(name_, " must be a row or a column of ", size, " entries, but is ", axis(down).size(), " x ",
        axis(across).size());
 }

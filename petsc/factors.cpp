@@ -5,11 +5,11 @@
 namespace carya::petsc {
 
 void Factors::analyse(Method method) {
+  factors_.reset();
   const Index n = std::ssize(rows_.start) - 1;
   const SparseMatrix<PetscScalar> a(
       SparsePattern::csr(n, n, rows_.start, rows_.column, {rows_.symmetry}), rows_.values);
   const bool is_host = device_.info().is_host;
-  factors_.reset();
   factors_.emplace(
       device_, Analysis(method, a,
                         {.ordering = ordering_, .for_accelerator = !is_host, .threads = threads_}));

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <carya/error.hpp>
+#include <utility>
 
 #include "device_in_turn.hpp"
 #include "factors.hpp"
@@ -13,6 +14,8 @@ namespace {
 
 constexpr const char* solver_type = "carya";
 constexpr PetscErrorCode success{};
+
+mpi::detail::Turn turn;
 
 struct State {
   std::optional<Factors> factors;
@@ -31,6 +34,8 @@ struct Verdict {
   std::array<char, 512> cause{};
 };
 
+/// A zero pivot is the one failure that PETSc forgets with the next values, so it stands for all
+/// that the values cause.
 template <class Work>
 Verdict attempt(const Work& work) noexcept {
   Verdict verdict;
@@ -44,9 +49,9 @@ Verdict attempt(const Work& work) noexcept {
     set(PETSC_ERR_MAT_LU_ZRPVT, MAT_FACTOR_NUMERIC_ZEROPIVOT, error);
     verdict.row = static_cast<PetscInt>(error.row());
   } catch (const NumericalError& error) {
-    set(PETSC_ERR_NOT_CONVERGED, MAT_FACTOR_OTHER, error);
+    set(PETSC_ERR_NOT_CONVERGED, MAT_FACTOR_NUMERIC_ZEROPIVOT, error);
   } catch (const InvalidArgument& error) {  // PETSc has checked all but the values.
-    set(PETSC_ERR_FP, MAT_FACTOR_OTHER, error);
+    set(PETSC_ERR_FP, MAT_FACTOR_NUMERIC_ZEROPIVOT, error);
   } catch (const OutOfMemory& error) {
     set(PETSC_ERR_MEM, MAT_FACTOR_OUTMEMORY, error);
   } catch (const std::bad_alloc& error) {
@@ -119,8 +124,10 @@ PetscErrorCode factor_numeric(Mat f, Mat a, const MatFactorInfo* info) {
     PetscBool is_known = PETSC_FALSE;
     PetscBool is_hermitian = PETSC_FALSE;
     PetscCall(MatIsHermitianKnown(a, &is_known, &is_hermitian));
-    rows.symmetry = RealScalar<PetscScalar> || (is_known && is_hermitian) ? Symmetry::hermitian
-                                                                          : Symmetry::symmetric;
+    rows.symmetry =
+        RealScalar<PetscScalar> || (is_known == PETSC_TRUE && is_hermitian == PETSC_TRUE)
+            ? Symmetry::hermitian
+            : Symmetry::symmetric;
   }
   Verdict verdict;
   PetscCall(state.gathered != nullptr ? gather_rows(a, state.gathered, rows, verdict)
@@ -130,18 +137,18 @@ PetscErrorCode factor_numeric(Mat f, Mat a, const MatFactorInfo* info) {
   if (verdict.code == 0)
     verdict = attempt([&] { state.factors.value().factor(std::move(rows), may_shift); });
   f->factorerrortype = MAT_FACTOR_NOERROR;
-  f->erroriffailure = a->erroriffailure;
   PetscCall(settle(f, verdict, a->erroriffailure));
   f->assembled = PETSC_TRUE;
   PetscFunctionReturn(success);
 }
 
-/// A solve that fails leaves Inf in x, by which a Krylov method sees it.
+/// A b that is not finite gives Inf, by which a Krylov method sees it. Other failures are errors,
+/// because PETSc would overlook a record of them.
 template <Transpose transpose>
 PetscErrorCode solve(Mat f, Vec b, Vec x) {
   PetscFunctionBegin;
   State& state = state_of(f);
-  const Vec own = state.gathered != nullptr ? state.gathered : x;
+  Vec own = state.gathered != nullptr ? state.gathered : x;
   if (own == x) {
     PetscCall(VecCopy(b, x));
   } else {
@@ -161,7 +168,7 @@ PetscErrorCode solve(Mat f, Vec b, Vec x) {
     PetscCall(VecScatterBegin(state.gathering, own, x, INSERT_VALUES, SCATTER_REVERSE));
     PetscCall(VecScatterEnd(state.gathering, own, x, INSERT_VALUES, SCATTER_REVERSE));
   }
-  PetscCall(settle(f, verdict, f->erroriffailure));
+  PetscCall(settle(f, verdict, true));
   PetscFunctionReturn(success);
 }
 
@@ -186,11 +193,7 @@ PetscErrorCode factor_symbolic(Mat f, Mat a) {
   PetscOptionsEnd();
 
   State& state = state_of(f);
-  PetscMPIInt rank = 0;
-  PetscMPIInt ranks = 0;
   PetscMPIInt sharers = 0;
-  PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
-  PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
   PetscCallMPI(MPI_Comm_size(ranks_of(f), &sharers));
   if (sharers > 1 && state.gathering == nullptr) {
     Vec like = nullptr;
@@ -202,9 +205,9 @@ PetscErrorCode factor_symbolic(Mat f, Mat a) {
   PetscCallMPI(MPI_Comm_rank(ranks_of(f), &own_rank));
   const Verdict verdict = attempt([&] {
     state.factors.emplace(
-        mpi::detail::device_in_turn(own_rank == 0 ? device.data() : "cpu", rank, ranks),
+        mpi::detail::device_in_turn(own_rank == 0 ? device.data() : "cpu", turn),
         static_cast<Ordering>(ordering),
-        threads != 0 ? static_cast<int>(threads) : mpi::detail::share_of_threads(ranks));
+        threads != 0 ? static_cast<int>(threads) : mpi::detail::share_of_threads(turn));
   });
   PetscCall(settle(f, verdict, true));
   f->ops->lufactornumeric = f->ops->choleskyfactornumeric = factor_numeric;
@@ -234,7 +237,7 @@ PetscErrorCode view(Mat f, PetscViewer viewer) {
       PetscObjectTypeCompare(reinterpret_cast<PetscObject>(viewer), PETSCVIEWERASCII, &is_text));
   std::string text;
   attempt([&] { text = state_of(f).factors.value().describe(); });
-  if (is_text) PetscCall(PetscViewerASCIIPrintf(viewer, "%s\n", text.c_str()));
+  if (is_text == PETSC_TRUE) PetscCall(PetscViewerASCIIPrintf(viewer, "%s\n", text.c_str()));
   PetscFunctionReturn(success);
 }
 
@@ -256,7 +259,7 @@ PetscErrorCode get_solver_type(Mat /*f*/, MatSolverType* type) {
 PetscErrorCode get_factor(Mat a, MatFactorType kind, Mat* made) {
   PetscFunctionBegin;
   PetscCall(MatCreate(ranks_of(a), made));
-  const Mat f = *made;
+  Mat f = *made;
   PetscCall(MatSetSizes(f, a->rmap->n, a->cmap->n, a->rmap->N, a->cmap->N));
   PetscCall(PetscStrallocpy(solver_type, &reinterpret_cast<PetscObject>(f)->type_name));
   PetscCall(MatSetUp(f));
@@ -287,9 +290,11 @@ PetscErrorCode get_factor(Mat a, MatFactorType kind, Mat* made) {
 }  // namespace
 }  // namespace carya::petsc
 
+// NOLINTNEXTLINE(readability-identifier-naming): PETSc derives it from the file's name.
 extern "C" CARYA_API PetscErrorCode PetscDLLibraryRegister_carya_petsc() {
   using namespace carya::petsc;
   PetscFunctionBegin;
+  turn = carya::mpi::detail::turn_on_node(PETSC_COMM_WORLD);
   // PETSc's own solvers come first, and so stay the default.
   PetscCall(MatInitializePackage());
   for (const MatType type : {MATSEQAIJ, MATMPIAIJ, MATSEQBAIJ, MATMPIBAIJ})

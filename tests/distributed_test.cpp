@@ -34,7 +34,10 @@ void on_each_grid(const Test& test) {
 template <Scalar T>
 struct Both {
   Both(const Grid& on, const Descriptor& layout, Random& random)
-      : grid(on), descriptor(layout), rows(own_rows(on, layout)), columns(own_columns(on, layout)),
+      : grid(on),
+        descriptor(layout),
+        rows(own_rows(on, layout)),
+        columns(own_columns(on, layout)),
         whole(random.values<T>(layout.rows.size * layout.columns.size)) {
     descriptor.leading = std::ssize(rows) + random.below(3);
   }
@@ -42,13 +45,15 @@ struct Both {
   T& operator()(Index i, Index j) { return whole[i + j * descriptor.rows.size]; }
 
   [[nodiscard]] View<T> on_one(const Device& cpu) {
-    return matrix_view(cpu, whole.data(), descriptor.rows.size, descriptor.columns.size, descriptor.rows.size);
+    return matrix_view(cpu, whole.data(), descriptor.rows.size, descriptor.columns.size,
+                       descriptor.rows.size);
   }
 
   [[nodiscard]] std::vector<T> own() {
     std::vector<T> share(descriptor.leading * columns.size());
     for (std::size_t j = 0; j < columns.size(); ++j) {
-      for (std::size_t i = 0; i < rows.size(); ++i) share[i + j * descriptor.leading] = (*this)(rows[i], columns[j]);
+      for (std::size_t i = 0; i < rows.size(); ++i)
+        share[i + j * descriptor.leading] = (*this)(rows[i], columns[j]);
     }
     return share;
   }
@@ -63,7 +68,8 @@ struct Both {
   void verify(double tolerance) {
     const std::vector<T> found = memory ? memory->download() : host;
     const std::vector<T> expected = own();
-    CHECK(std::ranges::equal(found, expected, [&](T a, T b) { return std::abs(a - b) <= tolerance; }));
+    CHECK(std::ranges::equal(found, expected,
+                             [&](T a, T b) { return std::abs(a - b) <= tolerance; }));
   }
 
   Grid grid;
@@ -82,7 +88,8 @@ void try_product(const Grid& grid, std::array<int, 2> shape, int kind, Index mos
   const Index n = is_gemv ? random.below(most + 1) : m;
   const auto holding = [&](Index rows, Index columns) {
     const auto dealing = [&](Index size, int processes) {
-      return Dealing{size + 2, 1 + random.below(random.below(2) == 0 ? 7 : most), static_cast<int>(random.below(processes))};
+      return Dealing{size + 2, 1 + random.below(random.below(2) == 0 ? 7 : most),
+                     static_cast<int>(random.below(processes))};
     };
     return Both<T>(grid, {dealing(rows, shape[0]), dealing(columns, shape[1])}, random);
   };
@@ -99,9 +106,11 @@ void try_product(const Grid& grid, std::array<int, 2> shape, int kind, Index mos
   const T alpha = random.below(8) == 0 ? T{} : random.value<T>();
   const T beta = random.below(3) == 0 ? T{} : random.value<T>();
   for (Index j = 0; j < n && !is_gemv; ++j) {
-    for (Index i = is_lower ? 0 : j + 1; i < (is_lower ? j : m); ++i) a(top + i, left + j) = conformance::not_a_number<T>;
+    for (Index i = is_lower ? 0 : j + 1; i < (is_lower ? j : m); ++i)
+      a(top + i, left + j) = conformance::not_a_number<T>;
   }
-  for (Index i = 0; i < outputs && beta == T{}; ++i) (is_y_row ? y(left, top + i) : y(top + i, left)) = conformance::not_a_number<T>;
+  for (Index i = 0; i < outputs && beta == T{}; ++i)
+    (is_y_row ? y(left, top + i) : y(top + i, left)) = conformance::not_a_number<T>;
 
   const auto vector_in = [&](const auto& matrix, bool is_row, Index size) {
     return is_row ? matrix.block(left, top, 1, size) : matrix.block(top, left, size, 1);
@@ -110,10 +119,12 @@ void try_product(const Grid& grid, std::array<int, 2> shape, int kind, Index mos
     const auto part = matrix.block(top, left, m, n);
     if (is_gemv) return gemv(alpha, part, input, beta, output, static_cast<Transpose>(kind));
     const auto triangle = is_lower ? lower(part) : upper(part);
-    kind == 3 ? symv(alpha, triangle, input, beta, output) : hemv(alpha, triangle, input, beta, output);
+    kind == 3 ? symv(alpha, triangle, input, beta, output)
+              : hemv(alpha, triangle, input, beta, output);
   };
   const bool is_on_host = random.below(4) == 0;
-  multiply(a.deal(is_on_host), vector_in(x.deal(), is_x_row, inputs), vector_in(y.deal(random.below(4) == 0), is_y_row, outputs));
+  multiply(a.deal(is_on_host), vector_in(x.deal(), is_x_row, inputs),
+           vector_in(y.deal(random.below(4) == 0), is_y_row, outputs));
   const auto column_in = [&](Both<T>& both, bool is_row, Index size) {
     const View<T> part = vector_in(both.on_one(cpu), is_row, size);
     return vector_view(cpu, part.data(), size, is_row ? both.descriptor.rows.size : 1);
@@ -138,7 +149,9 @@ void check_all_fail(const std::string& cause, const Work& work) {
 TEST_CASE_TEMPLATE("products match one device's", T, float, double, std::complex<float>, Complex) {
   on_each_grid([](const Grid& grid, int rows, int columns) {
     Random random(rows);
-    for (int round = 0; round < 40; ++round) try_product<T>(grid, {rows, columns}, round % 5, round < 5 ? 600 : (round < 20 ? 3 : 50), random);
+    for (int round = 0; round < 40; ++round)
+      try_product<T>(grid, {rows, columns}, round % 5, round < 5 ? 600 : (round < 20 ? 3 : 50),
+                     random);
   });
 }
 
@@ -155,21 +168,28 @@ TEST_CASE("the iterative methods run over a distributed matrix") {
       for (const Method method : {Method::cg, Method::bicgstab, Method::gmres, Method::minres}) {
         Both<Complex> x(grid, b.descriptor, random);
         x.descriptor = b.descriptor;
-        const Convergence alone = IterativeSolver(method, lower(a.on_one(cpu))).solve(b.whole, x.whole);
+        const Convergence alone =
+            IterativeSolver(method, lower(a.on_one(cpu))).solve(b.whole, x.whole);
         IterativeSolver solver(method, shared);
         x.host.resize(b.own().size());
         CHECK(std::abs(solver.solve(b.own(), x.host).iterations - alone.iterations) <= 1);
         x.verify(1e-9);
 
-        const auto on_last_rank = [](Index iteration, double) { return rank != ranks - 1 || iteration < 2; };
+        const auto on_last_rank = [](Index iteration, double) {
+          return rank != ranks - 1 || iteration < 2;
+        };
         CHECK(solver.solve(b.own(), x.host, {.on_iteration = on_last_rank}).iterations == 2);
         check_all_fail<std::exception>("tired", [&] {
-          solver.solve(b.own(), x.host, {.on_iteration = [&](Index iteration, double residual) {
-                         return on_last_rank(iteration, residual) ? true : throw std::runtime_error("tired");
-                       }});
+          solver.solve(
+              b.own(), x.host, {.on_iteration = [&](Index iteration, double residual) {
+                return on_last_rank(iteration, residual) ? true : throw std::runtime_error("tired");
+              }});
         });
-        check_all_fail<InvalidArgument>("must be vectors", [&] { solver.solve(std::vector<Complex>(b.own().size() + (rank == 0 ? 1 : 0)), x.host); });
-        check_all_fail<NotConverged>("limit", [&] { solver.solve(b.own(), x.host, {.max_iterations = 1}); });
+        check_all_fail<InvalidArgument>("must be vectors", [&] {
+          solver.solve(std::vector<Complex>(b.own().size() + (rank == 0 ? 1 : 0)), x.host);
+        });
+        check_all_fail<NotConverged>("limit",
+                                     [&] { solver.solve(b.own(), x.host, {.max_iterations = 1}); });
       }
     }
   });
@@ -177,9 +197,15 @@ TEST_CASE("the iterative methods run over a distributed matrix") {
 
 TEST_CASE("a fault on one rank is an error on all, and the grid stays usable") {
   const bool is_last = rank == ranks - 1;
-  check_all_fail<DeviceError>("abacus", [&] { Grid(MPI_COMM_WORLD, ranks, 1, {.device = is_last ? "abacus" : own_device}); });
-  check_all_fail<InvalidArgument>("does not have", [&] { Grid(MPI_COMM_WORLD, ranks + (is_last ? 1 : 0), 1, {.device = own_device}); });
-  if (ranks > 1) check_all_fail<InvalidArgument>("same place", [&] { Grid(MPI_COMM_WORLD, ranks, 1, {{{0, 0}}, own_device}); });
+  check_all_fail<DeviceError>("abacus", [&] {
+    Grid(MPI_COMM_WORLD, ranks, 1, {.device = is_last ? "abacus" : own_device});
+  });
+  check_all_fail<InvalidArgument>("does not have", [&] {
+    Grid(MPI_COMM_WORLD, ranks + (is_last ? 1 : 0), 1, {.device = own_device});
+  });
+  if (ranks > 1)
+    check_all_fail<InvalidArgument>(
+        "same place", [&] { Grid(MPI_COMM_WORLD, ranks, 1, {{{0, 0}}, own_device}); });
 
   const Grid grid(MPI_COMM_WORLD, ranks, 1, {.device = own_device});
   Random random(1);
@@ -190,7 +216,9 @@ TEST_CASE("a fault on one rank is an error on all, and the grid stays usable") {
   const auto good = a.deal();
   const auto input = x.deal();
   const auto output = y.deal();
-  const auto with = [&](const Distributed<double>& bad) { return [&, bad] { symv(1, lower(is_last ? bad : good), input, 0, output); }; };
+  const auto with = [&](const Distributed<double>& bad) {
+    return [&, bad] { symv(1, lower(is_last ? bad : good), input, 0, output); };
+  };
   Descriptor narrow = a.descriptor;
   narrow.leading = 1;
   check_all_fail<InvalidArgument>("leading dimension", with({grid, a.host.data(), narrow}));
@@ -198,8 +226,11 @@ TEST_CASE("a fault on one rank is an error on all, and the grid stays usable") {
   check_all_fail<InvalidArgument>("do not fit", with(good.block(1, 1, n, n)));
   check_all_fail<InvalidArgument>("blocks of 0", with({grid, a.host.data(), {{n, 0}, {n, 4}}}));
   if (ranks > 1) {
-    check_all_fail<InvalidArgument>("the ranks differ", with({grid, a.host.data(), {{n, 4}, {n, 5}}}));
-    check_all_fail<InvalidArgument>("the ranks differ", [&] { is_last ? gemv(1, good, input, 0, output) : symv(1, lower(good), input, 0, output); });
+    check_all_fail<InvalidArgument>("the ranks differ",
+                                    with({grid, a.host.data(), {{n, 4}, {n, 5}}}));
+    check_all_fail<InvalidArgument>("the ranks differ", [&] {
+      is_last ? gemv(1, good, input, 0, output) : symv(1, lower(good), input, 0, output);
+    });
   }
   y.verify(0);
   gemv(1, good, input, 0, output);
@@ -212,20 +243,23 @@ TEST_CASE("C takes PBLAS's arguments") {
   carya_grid* grid = nullptr;
   // The ranks stand in reverse, and each has one row.
   const int row = ranks - 1 - rank;
-  REQUIRE(carya_create_grid_f(MPI_Comm_c2f(MPI_COMM_WORLD), ranks, 1, row, 0, own_device.c_str(), &grid) == CARYA_OK);
+  REQUIRE(carya_create_grid_f(MPI_Comm_c2f(MPI_COMM_WORLD), ranks, 1, row, 0, own_device.c_str(),
+                              &grid) == CARYA_OK);
   const std::array matrix{1, 0, ranks, ranks, 1, 1, 0, 0, 1};
   const std::array pair{1, 0, ranks, 2, 1, 1, 0, 0, 1};
   const std::vector<double> a(ranks, row + 1);
   std::array<double, 2> v{1, 0};
   const auto product = [&](char uplo) {
-    return carya_pdsymv(grid, uplo, ranks, 1, a.data(), 1, 1, matrix.data(), v.data(), 1, 1, pair.data(), 1, 0, v.data(), 1, 2, pair.data(), 1);
+    return carya_pdsymv(grid, uplo, ranks, 1, a.data(), 1, 1, matrix.data(), v.data(), 1, 1,
+                        pair.data(), 1, 0, v.data(), 1, 2, pair.data(), 1);
   };
   CHECK(product(rank == 0 ? '?' : 'U') == CARYA_INVALID_ARGUMENT);
   CHECK(std::string(carya_message()).find("uplo") != std::string::npos);
   CHECK(product('U') == CARYA_OK);
   CHECK(2 * v[1] == row * (row + 1) + 2 * (row + 1) * (ranks - row));
   // x is A's last row.
-  CHECK(carya_pdgemv(grid, 'N', ranks, ranks, 1, a.data(), 1, 1, matrix.data(), a.data(), ranks, 1, matrix.data(), ranks, 0, v.data(), 1, 1, pair.data(), 1) == CARYA_OK);
+  CHECK(carya_pdgemv(grid, 'N', ranks, ranks, 1, a.data(), 1, 1, matrix.data(), a.data(), ranks, 1,
+                     matrix.data(), ranks, 0, v.data(), 1, 1, pair.data(), 1) == CARYA_OK);
   CHECK(v[0] == (row + 1) * ranks * ranks);
   carya_free_grid(grid);
 }

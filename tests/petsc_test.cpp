@@ -1,5 +1,5 @@
-// The PETSc plugin where the tutorials do not reach: failures, other formats, transposes and inertia.
-// It is started with the options that load the plugin.
+// The PETSc plugin where the tutorials do not reach: failures, other formats, transposes and
+// inertia. It is started with the options that load the plugin.
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 #include <petscksp.h>
@@ -114,7 +114,7 @@ TEST_CASE("failures are PETSc's own, on every rank, and pass with the next value
       PCFailedReason cause{};
       OK(PCGetFailedReason(system.pc, &cause));
       CHECK(system.reason() == KSP_DIVERGED_PC_FAILED);
-      CHECK(cause == (ends == 1 ? PC_FACTOR_NUMERIC_ZEROPIVOT : PC_FACTOR_OTHER));
+      CHECK(cause == PC_FACTOR_NUMERIC_ZEROPIVOT);
       system.fill(-1, 2, -1, 2);
       system.check_solve();
     }

@@ -15,13 +15,13 @@ typedef struct carya_grid carya_grid;
 /* The four numbers are those of blacs_gridinfo. The device is as for carya_open; without a number,
  * a node's ranks take its GPUs in turn. */
 CARYA_API carya_status carya_create_grid(MPI_Comm ranks, int rows, int columns, int row, int column,
-                                         const char* device, carya_grid**);
+                                         const char* device, carya_grid** made);
 /* The same for a communicator of Fortran's. */
 CARYA_API carya_status carya_create_grid_f(MPI_Fint ranks, int rows, int columns, int row,
-                                           int column, const char* device, carya_grid**);
+                                           int column, const char* device, carya_grid** made);
 /* A handle on the grid's queue, for carya_close. */
-CARYA_API carya_status carya_grid_device(const carya_grid*, carya_device**);
-CARYA_API void carya_free_grid(carya_grid*);
+CARYA_API carya_status carya_grid_device(const carya_grid* grid, carya_device** made);
+CARYA_API void carya_free_grid(carya_grid* grid);
 
 /* Positions count from 1. A vector is a column if its increment is 1, and a row if that is the
  * number of rows in its descriptor. */
