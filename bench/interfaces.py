@@ -145,9 +145,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("benchmark", choices=["languages", "spsolve"])
     parser.add_argument("device", choices=["cpu", "cuda"])
-    parser.add_argument(
-        "cases", nargs="*", help="workloads for spsolve"
-    )
+    parser.add_argument("cases", nargs="*", help="workloads for spsolve")
     args = parser.parse_args()
     if args.benchmark == "languages":
         languages(Compiled(args.build, args.device))

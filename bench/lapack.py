@@ -35,7 +35,9 @@ def in_own_process(lapack: str, n: int, preload: str) -> float:
     """The median of three processes, in milliseconds."""
     command = [sys.executable, "-B", __file__, "--only", str(n), lapack]
     environment = peer_environment() | {"LD_PRELOAD": preload}
-    return 1e3 * statistics.median(float(subprocess.check_output(command, env=environment)) for _ in range(3))
+    return 1e3 * statistics.median(
+        float(subprocess.check_output(command, env=environment)) for _ in range(3)
+    )
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ find_package(Threads REQUIRED)
 
 add_executable(carya_cli
   bench.cpp check.cpp compare.cpp convert.cpp devices.cpp main.cpp progress.cpp solve.cpp tune.cpp)
+carya_precompile(carya_cli)
 set_target_properties(carya_cli PROPERTIES OUTPUT_NAME carya)
 target_compile_definitions(carya_cli PRIVATE "CARYA_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(carya_cli PRIVATE

@@ -19,13 +19,7 @@ constexpr measure::Effort effort{1e-3, 3};
 template <DenseScalar T>
 double seconds_for(const Device& device, measure::Workbench<T>& bench, const Case& c) {
   const auto run = [&](const measure::Call<T>& call) { measure::run_carya(device, call); };
-  try {
-    bench.verify(c, run);
-  } catch (const Error&) {
-    throw;
-  } catch (const std::runtime_error& wrong) {
-    throw NumericalError(wrong.what());
-  }
+  bench.verify(c, run);
   return bench.time(c, run, effort);
 }
 

@@ -83,7 +83,7 @@ void print_table(const std::vector<Row>& rows) {
               rows.front().report.device.c_str());
 }
 
-/// The devices that can solve, the host's first.
+/// The host's come first.
 std::vector<DeviceInfo> solving_devices() {
   std::vector<DeviceInfo> devices = list_devices().devices;
   if (devices.empty()) Device::open();  // Throws with the folders that were searched.

@@ -26,7 +26,7 @@ void add_choice(CLI::App& command, const char* flag, Choice& value, Choice last,
       ->check(CLI::IsMember(names));
 }
 
-/// An empty file name is most often an unset shell variable, and must not mean "no file".
+/// An empty value is most often an unset shell variable, and must not mean 0 or "no file".
 const CLI::Validator& not_empty() {
   static const CLI::Validator validator(
       [](const std::string& text) { return text.empty() ? "is empty" : ""; }, "");
@@ -41,21 +41,28 @@ void add_system_options(CLI::App& command, SolveArguments& arguments) {
              "The factorization or the iteration");
   add_choice(command, "--precond", arguments.options.preconditioning, Preconditioning::ic0,
              "The preconditioner (default: jacobi)");
-  command.add_option_function<double>(
-      "--tol", [&](double value) { arguments.options.iteration.tolerance = value; },
-      "Iterate until |b-Ax|/|b| is within this, in the 2-norm (default: 1e-10)");
+  command
+      .add_option_function<double>(
+          "--tol", [&](double value) { arguments.options.iteration.tolerance = value; },
+          "Iterate until |b-Ax|/|b| is within this, in the 2-norm (default: 1e-10)")
+      ->check(not_empty());
   command
       .add_option("--max-iters", arguments.options.iteration.max_iterations, "The most iterations")
+      ->check(not_empty())
       ->capture_default_str();
   command
       .add_option("--restart", arguments.options.restart,
                   "The iterations after which GMRES restarts")
+      ->check(not_empty())
       ->capture_default_str();
   add_choice(command, "--ordering", arguments.options.ordering, Ordering::metis,
              "The fill-reducing ordering");
-  command.add_option_function<double>(
-      "--singular-tol", [&](double value) { arguments.options.factor.singular_tolerance = value; },
-      "Count a scaled pivot up to this as zero (default: judge by the condition number)");
+  command
+      .add_option_function<double>(
+          "--singular-tol",
+          [&](double value) { arguments.options.factor.singular_tolerance = value; },
+          "Count a scaled pivot up to this as zero (default: judge by the condition number)")
+      ->check(not_empty());
   command
       .add_option("--threads", arguments.options.threads, "The CPU's threads (default: OpenMP's)")
       ->check(CLI::Range(1, INT_MAX).description(""));
@@ -161,7 +168,8 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_solved : exit_bad_input;
   }
-  if (std::fflush(stdout) != 0) throw FileError("cannot write to standard output");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw FileError("cannot write to standard output");
   return status;
 }
 

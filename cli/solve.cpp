@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "output.hpp"
 #include "system.hpp"
 
 namespace carya::cli {
@@ -99,7 +100,7 @@ int run_solve(const SolveArguments& arguments) {
   return with_system(arguments, progress, [&]<Scalar A, Scalar B>(const System<A, B>& system) {
     const auto [x, report] = solve(system.a, system.b, options);
     progress.show("write");
-    if (!arguments.output.empty()) write_matrix_market(arguments.output, x);
+    if (!arguments.output.empty()) write_output(arguments.output, x);
     progress.finish();
     const Summary summary{system.a.pattern(), ComplexScalar<A>, x.columns, system.read_ms, report};
     arguments.json ? print_json(summary) : print_text(summary);

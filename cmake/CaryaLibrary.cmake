@@ -2,6 +2,7 @@
 
 add_library(carya_objects OBJECT)
 set_target_properties(carya_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+carya_precompile(carya_objects)
 
 add_library(carya SHARED $<TARGET_OBJECTS:carya_objects>)
 add_library(carya_static STATIC $<TARGET_OBJECTS:carya_objects>)

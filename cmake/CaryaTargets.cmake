@@ -22,6 +22,14 @@ file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FU
 set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
+# Reading these takes a second for each source.
+function(carya_precompile target)
+  set(headers algorithm array atomic chrono complex filesystem functional memory mutex numeric optional ranges span
+    sstream variant vector)
+  list(TRANSFORM headers REPLACE ".+" "<\\0>")
+  target_precompile_headers(${target} PRIVATE ${headers} ${ARGN})
+endfunction()
+
 # Makes the plugin carya_NAME and its .icd file. It exports its entry point and nothing else, so
 # what it links statically (Kokkos, the CUDA runtime) never meets the application's own copy.
 function(carya_add_backend name)

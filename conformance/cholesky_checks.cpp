@@ -10,11 +10,8 @@ namespace {
 template <Scalar T>
 std::vector<Wide<T>> reference_solution(const SparseMatrix<T>& a, const std::vector<T>& b) {
   const Index n = a.rows();
-  const std::vector<T> values = a.csr_values();
   std::vector rows(n, std::vector<Wide<T>>(n));
-  for (Index i = 0, e = 0; i < n; ++i) {
-    for (; e < a.pattern().row_start()[i + 1]; ++e) rows[i][a.pattern().column()[e]] = values[e];
-  }
+  for_entries(a, [&](Index i, Index j, T value) { rows[i][j] = value; });
   std::vector<Wide<T>> x(b.begin(), b.end());
   for (Index p = 0; p < n; ++p) {
     for (Index i = p + 1; i < n; ++i) {

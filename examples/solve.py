@@ -1,4 +1,4 @@
-"""Solves Poisson's equation on a grid: in one call, with factors that are reused, and by iteration."""
+"""Solves Poisson's equation on a grid: in one call, with reused factors, and by iteration."""
 
 import numpy as np
 import scipy.sparse

@@ -1,6 +1,7 @@
 #include "workbench.hpp"
 
 #include <carya/blas.hpp>
+#include <carya/error.hpp>
 #include <utility>
 
 #include "dense_support.hpp"
@@ -9,11 +10,15 @@
 namespace carya::measure {
 namespace {
 
-using conformance::require;
 using conformance::widest;
 using Sum = ComplexDoubleDouble;
 
 constexpr Index period = 30011;
+
+template <class... Parts>
+void require(bool holds, const Parts&... parts) {
+  if (!holds) throw NumericalError(conformance::text(parts...));
+}
 
 double size_of(const Sum& z) { return std::abs(z.re.hi) + std::abs(z.im.hi); }
 

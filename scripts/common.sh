@@ -54,7 +54,7 @@ install_peers() {
 # Installs what the tests need, and configures build/ for them. Arguments go to CMake.
 configure_tests() {
   "$root/scripts/setup"
-  install_packages git pkg-config dpkg-dev file libblas-test libeigen3-dev python3-dev \
+  install_packages git pkg-config dpkg-dev file locales libblas-test libeigen3-dev python3-dev \
     libopenmpi-dev openmpi-bin libpetsc-real-dev
   # PETSc's tutorials are in a package that is named for its version.
   install_packages "libpetsc$(pkg-config --modversion PETSc | cut -d. -f1,2)-dev-examples"

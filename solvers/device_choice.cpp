@@ -64,7 +64,7 @@ double predicted_seconds(const SparsePattern& pattern, const Job& job, const Fou
       !(is_host || room * bytes < static_cast<double>(device.info.memory)))
     return HUGE_VAL;
   const double iterations = std::sqrt(rows) * static_cast<double>(job.right_hand_sides);
-  if (is_host) return iterations * bytes / (2e10 * std::min(omp_get_max_threads(), 8));
+  if (is_host) return iterations * bytes / (2e10 * std::min(omp_get_num_procs(), 8));
   return accelerator_rates.fixed + bytes / 1e10 + iterations * (1.5e-5 + bytes / 2e12);
 }
 

@@ -3,6 +3,7 @@
 #include <carya/solve.hpp>
 
 #include "device_choice.hpp"
+#include "direct/refusals.hpp"
 #include "direct/shape.hpp"
 #include "instantiate.hpp"
 #include "message.hpp"
@@ -24,7 +25,7 @@ void check_rhs(Index rows, const HostMatrix<T>& b) {
                b.columns);
 }
 
-/// What the values are, by the test that the factorizations apply.
+/// What the values are, by a stricter test than the factorizations'.
 struct Structure {
   bool is_hermitian = false;
   bool is_symmetric = false;
@@ -191,7 +192,8 @@ Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
     if (device.info().is_host) {
       work(matrix_view(device, b.values.data(), b.rows, b.columns, b.rows),
            matrix_view(device, x.values.data(), x.rows, x.columns, x.rows));
-      return device.synchronize();
+      device.synchronize();
+      return;
     }
     const Matrix<T> result(device, x.rows, x.columns);
     work(Matrix<T>(device, b), result);
@@ -218,6 +220,9 @@ Solution<HostMatrix<std::complex<R>>> solve(const SparseMatrix<R>& a,
                                             const HostMatrix<std::complex<R>>& b,
                                             const SolveOptions& options) {
   check_rhs(a.rows(), b);
+  for (Index c = 0; c < b.columns; ++c)
+    detail::require_finite_rhs(std::span(b.values).subspan(c * b.rows, b.rows), c,
+                               a.pattern().storage().base);
   HostMatrix<R> parts{b.rows, 2 * b.columns, {}};
   for (const std::complex<R>& value : b.values) parts.values.push_back(value.real());
   for (const std::complex<R>& value : b.values) parts.values.push_back(value.imag());

@@ -4,17 +4,28 @@ find_package(Kokkos REQUIRED)
 include(CaryaFind)
 carya_find_library(GMP LIBRARY gmp HEADER gmpxx.h REQUIRED)
 
+add_library(test_support OBJECT main.cpp support.cpp)
+target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(test_support PUBLIC -O1)
+target_link_libraries(test_support PUBLIC carya_conformance doctest::doctest)
+
 add_executable(carya_tests
   analysis_test.cpp batch_test.cpp c_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp csr_calls_test.cpp
-  dense_test.cpp fast_math.cpp interrupt_test.cpp iterative_test.cpp main.cpp matrix_market_test.cpp precision_test.cpp
-  preconditioner_test.cpp property_test.cpp registry_test.cpp singular_test.cpp solver_test.cpp support.cpp
-  threads_test.cpp tuning_test.cpp)
-set_source_files_properties(fast_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
-target_compile_definitions(carya_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(carya_tests PRIVATE -O1)
-target_link_libraries(carya_tests PRIVATE
-  carya_conformance doctest::doctest GMP::GMP nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+  dense_test.cpp fast_math.cpp fuzz_test.cpp interrupt_test.cpp iterative_test.cpp limits_test.cpp
+  matrix_market_test.cpp precision_test.cpp preconditioner_test.cpp property_test.cpp registry_test.cpp
+  singular_test.cpp solver_test.cpp threads_test.cpp tuning_test.cpp)
+carya_precompile(carya_tests support.hpp)
+set_source_files_properties(fast_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math" SKIP_PRECOMPILE_HEADERS ON)
+target_link_libraries(carya_tests PRIVATE test_support GMP::GMP nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 add_dependencies(carya_tests carya_cli)
+
+add_executable(faults faults_test.cpp)
+set_target_properties(faults PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
+target_link_libraries(faults PRIVATE test_support ${CMAKE_DL_LIBS})
+add_library(faulty MODULE faulty_backend.cpp)
+set_target_properties(faulty PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/tests")
+target_link_libraries(faulty PRIVATE carya::headers ${CMAKE_DL_LIBS})
+add_dependencies(faults faulty)
 
 foreach(fake empty fast future noisy partial slow weak wrong)
   add_library(fake_${fake} MODULE fake_backend.cpp)
@@ -36,6 +47,9 @@ add_executable(allocations allocations.cpp)
 set_target_properties(allocations PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
 target_link_libraries(allocations PRIVATE carya_conformance doctest::doctest)
 
+add_executable(blas_test blas_test.cpp)
+target_link_libraries(blas_test PRIVATE carya::blas doctest::doctest OpenMP::OpenMP_CXX)
+
 add_executable(fortran_test fortran_test.f90)
 target_link_libraries(fortran_test PRIVATE carya::fortran)
 
@@ -50,8 +64,10 @@ if(CARYA_CUDA)
   add_test(NAME cuda_streams COMMAND cuda_streams)
   set_tests_properties(cuda_streams PROPERTIES SKIP_RETURN_CODE 77)
 endif()
+add_test(NAME faults COMMAND faults)
 add_test(NAME allocations COMMAND allocations)
 add_test(NAME own_kokkos COMMAND own_kokkos)
+add_test(NAME drop_in COMMAND blas_test)
 add_test(NAME fortran COMMAND fortran_test)
 if(CARYA_PYTHON)
   add_test(NAME python COMMAND "${Python_EXECUTABLE}" -B -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/python")

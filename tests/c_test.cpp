@@ -42,9 +42,9 @@ TEST_SUITE_BEGIN("device");
 TEST_CASE("C: the kernels take BLAS's arguments") {
   on_each_device([](const Device& device) {
     Place on(device.info().id, true);
-    Complex* const a = on.put<Complex>({2, i, 99, 7, 3, 99});  // With a leading dimension of 3.
-    Complex* const x = on.put<Complex>({2, 99, 1});            // (1, 2) at a stride of -2.
-    Complex* const y = on.put<Complex>({1, 1});
+    auto* const a = on.put<Complex>({2, i, 99, 7, 3, 99});  // With a leading dimension of 3.
+    auto* const x = on.put<Complex>({2, 99, 1});            // (1, 2) at a stride of -2.
+    auto* const y = on.put<Complex>({1, 1});
     CHECK_OK(carya_zhemv(on, 'l', 2, 1, a, 3, x, -2, i, y, 1));
     CHECK(on.get(y, 2) == Complexes{2. - i, 6. + 2. * i});
     CHECK_OK(carya_zsymv(on, 'U', 2, 1, a, 3, x, -2, 0, y, 1));
@@ -58,7 +58,7 @@ TEST_CASE("C: the kernels take BLAS's arguments") {
     CHECK_OK(carya_zaxpy(on, 1, 3, x, 1, y, 1));
     CHECK(on.get(y, 2) == Complexes{6. + i, 2. * i});
     Complex sum;
-    Complex* const kept = on.put<Complex>({0});
+    auto* const kept = on.put<Complex>({0});
     CHECK_OK(carya_zdot(on, 2, y, 1, x, -2, &sum));
     CHECK_OK(carya_zdotc(on, 2, y, 1, x, -2, kept));
     CHECK(sum == 6. + 5. * i);
@@ -69,7 +69,7 @@ TEST_CASE("C: the kernels take BLAS's arguments") {
     CHECK_OK(carya_zswap(on, 1, x, 1, y, 1));
     CHECK(on.get(y, 1)[0] == 2.0);
 
-    float* const v = on.put<float>({3, -4});
+    auto* const v = on.put<float>({3, -4});
     float norm = 0;
     float total = 0;
     Index largest = 0;
@@ -116,7 +116,7 @@ TEST_CASE("C: factorizations and batches") {
     CHECK_OK(carya_analyze(place, a, &options, &analysis.handle));
     OwnedFactors lu;
     CHECK_OK(carya_factorize(place, a, analysis, nullptr, &lu.handle));
-    double* const x = place.put<double>({10, 7});
+    auto* const x = place.put<double>({10, 7});
     CHECK_OK(carya_dsolve_factored(lu, 'T', 1, x, 2, x, 2, nullptr));
     check_close(place.get(x, 2), {1, 2});
     CHECK_OK(carya_drefactor(lu, 4, place.put<double>({0, 2, 4, 0}), nullptr));
@@ -140,7 +140,7 @@ TEST_CASE("C: factorizations and batches") {
     carya_report report{};
     CHECK_OK(carya_get_report(batch, 0, &report));
     CHECK(report.outcome == CARYA_FOUND_SINGULAR);
-    double* const both = place.put<double>({1, 1, 1, 1});
+    auto* const both = place.put<double>({1, 1, 1, 1});
     CHECK_OK(carya_dsolve_factored(batch, 'N', 2, both, 2, both, 2, &report));
     check_close(place.get(both + 2, 2), {0.5, 0.25});
     check_status(carya_condition(batch, &condition), CARYA_INVALID_ARGUMENT, "not a batch");
@@ -151,7 +151,7 @@ TEST_CASE("C: operators outlive what they were made from") {
   in_each_place([](Place& place) {
     OwnedIteration cg;
     carya_options options = with_method(CARYA_CG);
-    double* const b = place.put<double>({0, 0});
+    auto* const b = place.put<double>({0, 0});
     {
       OwnedMatrix a;
       make(place, {1, 0, 0, 1}, a);
@@ -177,7 +177,7 @@ TEST_CASE("C: operators outlive what they were made from") {
       CHECK_OK(carya_dinverse_operator(identity, &inverse.handle));
       CHECK_OK(carya_create_iteration(sparse, inverse, &options, &cg.handle));
     }
-    double* const x = place.put<double>({0, 0});
+    auto* const x = place.put<double>({0, 0});
     carya_report report{};
     options.max_iterations = 1;
     check_status(carya_diterate(cg, 2, b, x, &options, &report), CARYA_NOT_CONVERGED,
@@ -265,6 +265,11 @@ TEST_CASE("C: misuse is a status, with a message for each thread") {
   check_status(carya_open("abacus", &absent), CARYA_FAILED, "no device 'abacus'");
   check_status(carya_get_stream(cpu, &memory), CARYA_UNSUPPORTED, "streams");
   check_status(carya_allocate(cpu, Index{1} << 60, &memory), CARYA_OUT_OF_MEMORY, "bytes");
+  std::int64_t in_use = 0;
+  CHECK_OK(carya_memory_in_use(cpu, &in_use));
+  CHECK_OK(carya_cap_memory(cpu, in_use + 1000));
+  check_status(carya_allocate(cpu, 2000, &memory), CARYA_OUT_OF_MEMORY, "cap");
+  CHECK_OK(carya_cap_memory(cpu, 0));
   const auto refused = [](carya_status status, const std::string& cause) {
     check_status(status, CARYA_INVALID_ARGUMENT, cause);
   };

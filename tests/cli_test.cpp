@@ -1,4 +1,6 @@
 // The command line, as a user runs it.
+#include <future>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "support.hpp"
@@ -121,6 +123,7 @@ TEST_CASE("a failure has its status and cause, and leaves the output as it was")
            {"absent.mtx", 2, "absent.mtx"},
            {"a.mtx --rhs long.txt", 2, "3 x 1"},
            {"a.mtx --rhs ''", 2, "--rhs"},
+           {"a.mtx --singular-tol ''", 2, "--singular-tol"},
            {"a.mtx --device cuda:99", 2, "cuda:99"},
            {"a.mtx --ordering best", 2, "best"},
            {"a.mtx --precond ilu0", 2, "--precond needs --method cg"},
@@ -146,6 +149,22 @@ TEST_CASE("a failure has its status and cause, and leaves the output as it was")
   CHECK(run_carya(folder, "--help").status == 0);
 }
 
+TEST_CASE("a full disk or Ctrl-C leaves the old output whole, and no draft") {
+  const Scratch folder;
+  write_matrix_market(folder.path("a.mtx"), laplacian<double>(grid(700, 700), 4.5));
+  folder.write("out.gz", "old");
+  const Run full = run_carya(folder, "convert a.mtx out.gz", "trap '' XFSZ; ulimit -f 100;");
+  CHECK(full.status == 2);
+  check_contains(full.err, "cannot write out.gz");
+  // The shell becomes carya, and its child interrupts it once the draft is there.
+  const Run stopped = run_carya(folder, "convert a.mtx out.gz",
+                                "{ (while kill -0 $$ && [ ! -e .carya-* ]; do :; done; kill -INT "
+                                "$$) & } && exec env --default-signal");
+  CHECK(stopped.status == -1);
+  CHECK(folder.read("out.gz") == "old");
+  CHECK(folder.files() == 2);
+}
+
 TEST_CASE("convert writes both triangles") {
   const Scratch folder;
   folder.write("a.mtx", matrix);
@@ -154,11 +173,19 @@ TEST_CASE("convert writes both triangles") {
         "%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 3\n1 2 1\n2 1 1\n2 2 2\n");
 }
 
-TEST_CASE("every instruction set passes the quick checks") {
+TEST_CASE("every instruction set passes the quick checks" * doctest::skip(is_sanitized)) {
   const Scratch folder;
-  for (const char* limit : {"avx2", "sse4", "portable"}) {
-    const Run run = run_carya(folder, "check --device cpu", std::string("CARYA_CPU_SIMD=") + limit);
-    INFO(std::string(limit), '\n', run.out);
+  // The one in use has had the full checks. Most of the time is the reference's, on one thread.
+  const std::string in_use = Device::open("cpu").info().features;
+  std::map<std::string, std::future<Run>> runs;
+  for (const std::string limit : {"avx2", "sse4", "portable"}) {
+    if (in_use.ends_with(limit)) continue;
+    runs[limit] = std::async(std::launch::async, run_carya, std::cref(folder), "check --device cpu",
+                             "OMP_NUM_THREADS=1 CARYA_CPU_SIMD=" + limit);
+  }
+  for (auto& pending : runs) {
+    const Run run = pending.second.get();
+    INFO(pending.first, '\n', run.out);
     CHECK(run.status == 0);
   }
   check_contains(run_carya(folder, "check --device cpu --brief").out, " 0 failed, 0 skipped");

@@ -92,7 +92,7 @@ TEST_CASE("csrlsv names the first fault, and gives no wrong x") {
 TEST_CASE("the helpers convert, test, order and permute") {
   in_each_place([](Place& place) {
     // The path 1 - 3 - 2, with one entry given twice.
-    double* const values = place.put<double>({32, 13, 11, 31, 23, 0.5});
+    auto* const values = place.put<double>({32, 13, 11, 31, 23, 0.5});
     int* const column = place.put<int>({2, 3, 1, 1, 3, 1});
     int* const start = place.put(Integers(4));
     int* const map = place.put(Integers(6));

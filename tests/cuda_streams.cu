@@ -162,6 +162,12 @@ TEST_CASE("a graph captures a factorization's sweeps") {
     factors.apply(b, x);
     const std::vector<double> expected = x.download();
     const Graph graph(device, [&] { factors.apply(b, x); });
+    const Index held = device.memory_in_use();
+    factors.apply(b.block(0, 0, a.rows(), 7), x.block(0, 0, a.rows(), 7));
+    CHECK(device.memory_in_use() == held);
+    factors.solve(b, x);
+    const Graph empty(device,
+                      [&] { CHECK_THROWS_AS((void)factors.log_determinant(), Unsupported); });
     x.upload(std::vector<double>(x.size()));
     graph.launch();
     CHECK(same_bits(x.download(), expected));

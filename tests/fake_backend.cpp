@@ -1,27 +1,14 @@
 // Plugins that go wrong in one way each, by altering the CPU backend's table. FAKE names the way.
-#include <carya/backend.h>
-#include <dlfcn.h>
-
 #include <cstdio>
-#include <filesystem>
 #include <string_view>
+
+#include "cpu_backend.hpp"
 
 namespace {
 
 constexpr std::string_view fake = FAKE;
 
-const carya_backend& cpu() {
-  Dl_info self{};
-  dladdr(&fake, &self);
-  const auto path =
-      std::filesystem::path(self.dli_fname).parent_path() / "../carya/libcarya_cpu.so";
-  void* const entry = dlsym(dlopen(path.c_str(), RTLD_NOW), "carya_backend_entry");
-  return *reinterpret_cast<decltype(&carya_backend_entry)>(entry)(CARYA_BACKEND_ABI);
-}
-
-const carya_sparse_ops& cpu_sparse() {
-  return *static_cast<const carya_sparse_ops*>(cpu().group(CARYA_GROUP_SPARSE));
-}
+const carya_sparse_ops& cpu_sparse() { return cpu_group<carya_sparse_ops>(CARYA_GROUP_SPARSE); }
 
 /// Solves a slightly different system, and so passes its own residual check.
 const void* wrong_group(const char* name) {

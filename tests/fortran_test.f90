@@ -25,7 +25,13 @@ contains
     complex, pointer, contiguous :: room(:), a(:, :), x(:), y(:)
     complex :: host(8), product
     real :: norm, total
-    integer :: position
+    integer :: position, stat
+    integer(c_int64_t) :: in_use
+    call carya_memory_in_use(device, in_use)
+    call carya_cap_memory(device, in_use + 1000)
+    call carya_allocate(device, room, 1000, stat)
+    call check(stat == carya_out_of_memory, 'the cap')
+    call carya_cap_memory(device, 0_c_int64_t)
     call carya_allocate(device, room, 8)
     call carya_upload(device, 8, room, [2*one, i, 7*one, 3*one, one, 2*one, one, one])
     a(1:2, 1:2) => room(1:4)

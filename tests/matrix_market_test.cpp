@@ -13,8 +13,8 @@ constexpr const char* general = "%%MatrixMarket matrix coordinate real general\n
 std::vector<Complex> read(const std::string& text) {
   const Scratch folder;
   const MatrixMarketFile file(folder.write("a.mtx", text));
-  write_matrix_market(folder.path("b.mtx"), file.sparse<Complex>());
   std::vector<Complex> values = file.dense<Complex>().values;
+  write_matrix_market(folder.path("b.mtx"), file.sparse<Complex>());
   CHECK(read_dense_matrix_market<Complex>(folder.path("b.mtx")).values == values);
   return values;
 }
@@ -80,6 +80,11 @@ TEST_CASE("a broken or ambiguous file is refused with its line and cause") {
            {banner + "2 2 1\n1 1 1 2\n", "one real number"},
            {banner + "2 2 1\n1 1 1e999\n", "range"},
            {symmetric + "2 2 2\n2 1 1\n1 2 3\n", "(2, 1) and (1, 2) disagree"},
+           {symmetric + "2 2 3\n2 1 1\n\n% a\n1 2 3\n2 2 1\n", "line 6: the matrix is declared"},
+           {symmetric + "3 3 3\n2 1 1\n1 3 3\n1 2 1\n", "line 4: the matrix is declared"},
+           {banner + "2000000000 2000000000 1\n1 1 1\n",
+            "line 2: a 2000000000 x 2000000000 matrix needs"},
+           {banner + "2000000 2000000 0\n", "too large to make dense"},
            {"%%MatrixMarket matrix coordinate real skew-symmetric\n1 1 1\n1 1 1\n",
             "zeros on its diagonal"},
            {"%%MatrixMarket matrix array real general\n2 2\n1 2\n3 4\n", "one entry to a line"},
@@ -131,7 +136,7 @@ TEST_CASE_TEMPLATE("what is written reads back exactly", T, float, double, std::
   HostMatrix<T> dense{500, 3, random.values<T>(1500)};
   dense.values[0] = std::numeric_limits<Real<T>>::denorm_min();
   dense.values[1] = std::numeric_limits<Real<T>>::max();
-  const auto sparse = dominant<T>(grid(9, 9), random);
+  const auto sparse = dominant<T>(grid(160, 90), random);
   for (const std::string name : {"a.mtx", "a.mtx.gz"}) {
     write_matrix_market(folder.path(name), sparse);
     CHECK(same_bits(read_matrix_market<T>(folder.path(name)).csr_values(), sparse.csr_values()));
@@ -144,7 +149,24 @@ TEST_CASE_TEMPLATE("what is written reads back exactly", T, float, double, std::
   check_contains(failure<FileError>([&] {
                    MatrixMarketFile(folder.write("cut.gz", zipped.substr(0, zipped.size() - 3)));
                  }),
-                 "cut off");
+                 "line 1503: the gzip data is cut off");
+}
+
+TEST_CASE("the caller's locale changes nothing") {
+  const Scratch folder;
+  const auto a = laplacian<double>(grid(40, 40), 4.5);
+  write_matrix_market(folder.path("classic"), a);
+  // NOLINTNEXTLINE(bugprone-command-processor)
+  REQUIRE(std::system(("localedef -i de_DE -f ISO-8859-1 " + folder.path("commas")).c_str()) == 0);
+  const Setting locales("LOCPATH", folder.path(""));
+  const std::locale before = std::locale::global(std::locale("commas"));
+  CHECK(text(1234.5, ' ', std::to_string(0.5)) == "1.234,5 0,500000");
+  write_matrix_market(folder.path("again"), read_matrix_market<double>(folder.path("classic")));
+  const std::string refusal =
+      failure<FileError>([] { read(general + std::string("2000 1 1\n2001 1 1")); });
+  std::locale::global(before);
+  CHECK(folder.read("again") == folder.read("classic"));
+  check_contains(refusal, "2001, outside 1..2000");
 }
 
 TEST_CASE("writing keeps a file's links and permissions, and reports failure") {

@@ -16,6 +16,13 @@ namespace carya::test {
 using namespace conformance;
 using Complex = std::complex<double>;
 
+/// The sanitizers make arithmetic thirty times slower, so the heaviest cases are left out.
+#ifdef __SANITIZE_ADDRESS__
+constexpr bool is_sanitized = true;
+#else
+constexpr bool is_sanitized = false;
+#endif
+
 /// The devices that the suite "device" runs on.
 std::vector<Device>& devices();
 
@@ -96,6 +103,22 @@ class Scratch {
 
  private:
   std::filesystem::path folder_;
+};
+
+/// Sets a variable of the environment while it lives.
+class Setting {
+ public:
+  Setting(const char* name, const std::string& value) : name_(name) {
+    if (const char* const old = std::getenv(name)) old_ = old;
+    setenv(name, value.c_str(), 1);
+  }
+  Setting(const Setting&) = delete;
+  Setting& operator=(const Setting&) = delete;
+  ~Setting() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> old_;
 };
 
 struct Run {

@@ -43,6 +43,40 @@ TEST_CASE("any host thread gets the same bits, with its own queue or a shared on
   });
 }
 
+TEST_CASE("more threads than cores, each with a queue and its solvers, get the bits of one alone") {
+  Random random(1);
+  const auto a = dominant<double>(grid(16, 15, 14), random);
+  const std::vector<double> b = random.values<double>(a.rows());
+  const Analysis shared(Method::lu, a);
+  constexpr int kinds = 8;
+  const auto work = [&](const std::string& id, int kind) {
+    const Device own = Device::open(id);
+    const auto method = static_cast<Method>(static_cast<int>(Method::cholesky) + kind);
+    std::vector<double> x(b.size());
+    if (is_iterative(method)) {
+      const CsrMatrix matrix(own, a);
+      IterativeSolver(method, matrix, Preconditioner(Preconditioning::ic0, matrix)).solve(b, x);
+      return x;
+    }
+    Factorization<double> factors(own, method == Method::lu ? shared : Analysis(method, a));
+    for (int round = 0; round < 3; ++round) factors.refactor(a);
+    return solution(factors, b);
+  };
+  on_each_device([&](const Device& device) {
+    std::array<std::vector<double>, kinds> alone;
+    for (int kind = 0; kind < kinds; ++kind) alone.at(kind) = work(device.info().id, kind);
+    std::atomic<int> same = 0;
+    std::array<std::jthread, 24> threads;
+    for (int t = 0; std::jthread& thread : threads) {
+      thread = std::jthread([&, kind = t++ % kinds] {
+        same += same_bits(work(device.info().id, kind), alone.at(kind)) ? 1 : 0;
+      });
+    }
+    threads = {};
+    CHECK(same == threads.size());
+  });
+}
+
 TEST_CASE("inside the caller's OpenMP region") {
   on_each_device([](const Device& device) {
     const std::vector<double> expected = work_on(device);
@@ -74,6 +108,11 @@ TEST_CASE("the application keeps its OpenMP settings, random numbers and signal 
 
     CHECK(omp_get_dynamic() == 1);
     omp_set_dynamic(0);
+    const std::vector<double> usual = work_on(own);
+    const int levels = omp_get_max_active_levels();
+    omp_set_max_active_levels(0);
+    CHECK(same_bits(work_on(own), usual));
+    omp_set_max_active_levels(levels);
     CHECK(omp_get_max_threads() == threads);
     CHECK(::random() == expected);
     sigaction(SIGTERM, &before, &handler);

@@ -7,22 +7,6 @@
 namespace carya::test {
 namespace {
 
-/// Sets a variable of the environment while it lives.
-class Setting {
- public:
-  Setting(const char* name, const std::string& value) : name_(name) {
-    if (const char* const old = std::getenv(name)) old_ = old;
-    setenv(name, value.c_str(), 1);
-  }
-  Setting(const Setting&) = delete;
-  Setting& operator=(const Setting&) = delete;
-  ~Setting() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
-
- private:
-  const char* name_;
-  std::optional<std::string> old_;
-};
-
 constexpr Index order = 2048;
 
 /// On a new queue, which reads its file then. The bits tell the shapes apart.

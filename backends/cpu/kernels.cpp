@@ -100,7 +100,9 @@ const KernelSet& kernel_set() {
   static const KernelSet set = [] {
     hwy::ChosenTarget target;  // Not Highway's global one, which the application may use.
     target.Update(hwy::SupportedTargets() & allowed_targets());
-    return HWY_DISPATCH_TABLE(make_kernel_set)[target.GetIndex()]();
+    const auto& table = HWY_DISPATCH_TABLE(make_kernel_set);
+    // A build for one instruction set has a table of one entry.
+    return table[std::min(target.GetIndex(), std::size(table) - 1)]();
   }();
   return set;
 }

@@ -1,15 +1,18 @@
 // Host memory for the CPU backend.
 #pragma once
 
-#include <cstdlib>
 #include <memory>
 
-#include "common/scalar.hpp"
+#include "common/budget.hpp"
 
 namespace carya::backend::cpu {
 
-/// Uninitialised memory that starts on a cache line; std::free releases it.
+/// Linux grants more than it has, and ends the process that uses it, so this keeps to the machine's
+/// memory.
+Budget& budget();
+/// Uninitialised memory that starts on a cache line.
 void* allocate(Index bytes);
+void release(void* memory) noexcept;
 
 constexpr int many_pivots = 64;
 
@@ -38,7 +41,7 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(T* memory) const { std::free(memory); }
+    void operator()(T* memory) const { release(memory); }
   };
 
   std::unique_ptr<T, Free> data_;

@@ -41,8 +41,8 @@ void set_outputs(const Outputs<S>& outputs, Index first, Index end, Index k,
   for (Index i = first; i < end; ++i) update_output(y(i, k), alpha, products[i - first], beta);
 }
 
-template <class S>
-void finish_product(const carya_product& request, Index first, Index end, Index k,
+template <class S, class Request>
+void finish_product(const Request& request, Index first, Index end, Index k,
                     Computed<S>* products) {
   conjugate_if(request.is_conjugated, products, end - first);
   set_outputs(Outputs<S>(request), first, end, k, products);

@@ -1,7 +1,6 @@
 // The CPU backend's entry point, its one device, and that device's memory.
 #include <carya/backend.h>
 #include <omp.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <fstream>
@@ -10,6 +9,7 @@
 #include "cpu/factor.hpp"
 #include "cpu/solve.hpp"
 #include "cpu/sparse.hpp"
+#include "host_pages.hpp"
 
 namespace carya::backend::cpu {
 namespace {
@@ -28,7 +28,7 @@ void count_devices(std::int32_t* count) { *count = 1; }
 void describe(std::int32_t /*device*/, carya_device_info* info) {
   std::snprintf(info->name, sizeof info->name, "%s", processor_name().c_str());
   std::snprintf(info->features, sizeof info->features, "%s", kernel_set().name);
-  info->memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  info->memory = detail::host_memory();
   // Two multiply-adds a cycle at 3 GHz. A strip is three vectors high.
   constexpr double per_lane = 12e9;
   info->double_flops = per_lane * kernels<double>().strip_rows / 3 * omp_get_num_procs();
@@ -52,7 +52,9 @@ void synchronize(carya_queue* /*queue*/) {}
 
 void allocate_on(carya_queue* /*queue*/, Index bytes, void** memory) { *memory = allocate(bytes); }
 
-void release(carya_queue* /*queue*/, void* memory) { std::free(memory); }
+void release_on(carya_queue* /*queue*/, void* memory) { release(memory); }
+
+void exchange_budget(carya_queue* /*queue*/, carya_budget* record) { budget().exchange(*record); }
 
 void transfer(carya_queue* /*queue*/, const carya_transfer* t) {
   for (Index run = 0; run < t->runs; ++run) {
@@ -80,9 +82,10 @@ constexpr carya_backend table{.abi = CARYA_BACKEND_ABI,
                               .threads = entry<threads>,
                               .synchronize = entry<synchronize>,
                               .allocate = entry<allocate_on>,
-                              .release = release,
+                              .release = release_on,
                               .transfer = entry<transfer>,
-                              .group = find_group<groups>};
+                              .group = find_group<groups>,
+                              .budget = entry<exchange_budget>};
 
 }  // namespace
 }  // namespace carya::backend::cpu

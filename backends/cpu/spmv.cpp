@@ -39,8 +39,7 @@ void multiply(carya_queue& queue, const carya_spmv& request) {
                            is_bare ? &y.y(top, k) : sums);
         if (is_bare) continue;
         const Index rows = std::min<Index>(spmv_tile_rows, request.y.rows - top);
-        if (conjugates) std::transform(sums, sums + rows, sums, conj<T>);
-        set_outputs(y, top, top + rows, k, sums);
+        finish_product<T>(request, top, top + rows, k, sums);
       }
     }
   });

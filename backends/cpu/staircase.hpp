@@ -36,7 +36,7 @@ class Staircase {
 
   void multiply(carya_queue& queue) const {
     const Index rows = stairs_.rows;
-    const Index padded = round_up<Index>(rows, 16);
+    const auto padded = round_up<Index>(rows, 16);
     T* const x = queue.scratch<T>((parts_ + 1) * padded);
     stage(x_, 1, rows, padded, x);
     std::fill_n(y_, rows + stairs_.columns, T{});

@@ -8,13 +8,10 @@
 #include <mutex>
 
 #include "cpu/space.hpp"
-#include "forks.hpp"
+#include "parallel.hpp"
 
 namespace carya::backend::cpu {
 namespace {
-
-/// The most threads that Kokkos's OpenMP space takes.
-constexpr int most_threads = 512;
 
 /// Instances that no call is using, by size. They are kept because making one starts threads.
 struct IdleInstances {
@@ -50,11 +47,9 @@ void initialize_kokkos() {
 /// Without an instance, Kokkos 3 runs a loop on the calling thread.
 Space::Instance make_instance(int threads) {
   if (threads == 1) return nullptr;
-  const int callers_threads = omp_get_max_threads();
-  omp_set_num_threads(threads);
+  const detail::ThreadLimit limit(threads);
   Kokkos::Impl::t_openmp_instance = nullptr;
   Kokkos::OpenMP::impl_initialize(threads);
-  omp_set_num_threads(callers_threads);
   return Kokkos::Impl::t_openmp_instance;
 }
 
@@ -100,8 +95,9 @@ void start_kokkos() {
 int default_threads() { return omp_get_max_threads(); }
 
 Team::Team(const carya_queue& queue, bool worth_sharing)
-    : size_(worth_sharing && omp_get_level() == 0 && !detail::is_forked
-                ? std::min({queue.threads, omp_get_thread_limit(), most_threads})
+    : size_(worth_sharing && omp_get_level() == 0 && omp_get_max_active_levels() > 0 &&
+                    !detail::is_forked
+                ? std::min({queue.threads, omp_get_thread_limit(), detail::most_threads})
                 : 1) {}
 
 void Team::run_shared(const std::function<void(int)>& work) const {

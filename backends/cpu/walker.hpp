@@ -81,6 +81,11 @@ class Walker {
   }
 
   template <class Item>
+  static Item* grown(Buffer<Item>& buffer, Index size) {
+    return buffer.reserve(size);
+  }
+
+  template <class Item>
   static void download(void* host, const Item* from, Index size) {
     if (size > 0) std::memcpy(host, from, size * sizeof(Item));
   }

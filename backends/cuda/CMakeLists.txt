@@ -1,7 +1,7 @@
 find_package(CUDAToolkit 12 REQUIRED)
 
-carya_add_backend(cuda cholesky.cu graph.cpp plan.cpp plugin.cu queue.cpp spmv.cu sweep_plan.cu walk_plan.cpp)
-target_link_libraries(carya_cuda PRIVATE CUDA::cudart_static OpenMP::OpenMP_CXX)
+carya_add_backend(cuda cholesky.cu graph.cpp memory.cpp plan.cpp plugin.cu queue.cpp spmv.cu sweep_plan.cu walk_plan.cpp)
+target_link_libraries(carya_cuda PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS} OpenMP::OpenMP_CXX)
 
 # Compiles a source once for each scalar, as CARYA_SCALAR, so that the slow ones build in parallel.
 function(add_for_scalars source)

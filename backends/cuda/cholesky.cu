@@ -2,10 +2,10 @@
 #include <climits>
 
 #include "common/front_ops.hpp"
+#include "cuda/executor.cuh"
 #include "cuda/factor.cuh"
 #include "cuda/groups.hpp"
 #include "cuda/solve.cuh"
-#include "cuda/sparse.cuh"
 
 namespace carya::backend::cuda {
 namespace {
@@ -104,7 +104,7 @@ class Cholesky final : public carya_factors {
 
   void pivots(void* values, std::int32_t* rows) override {
     std::vector<Real<T>> inverse_root(tree_.order);
-    download(inverse_root.data(), inverse_root_.data(), tree_.order, queue_->stream);
+    queue_->download(inverse_root.data(), inverse_root_.data(), tree_.order);
     cholesky_pivots<T>(inverse_root, values, rows);
   }
 
@@ -156,8 +156,10 @@ class Cholesky final : public carya_factors {
       const auto columns = static_cast<int>(std::min(most, x.columns - first));
       const int count = ceil_div(columns, Width);
       const Index per_kind = Index{tree_.fronts} * count;
+      // Fewer columns may be more groups, and must not move what a graph has captured.
+      queue_->grown(counters_, 2 + 2 * Index{tree_.fronts} * std::min(columns, 2 * group_width));
       int* const counters = queue_->cleared(counters_, 2 + 2 * per_kind);
-      T* const updates = arena_.reserve(tree_.update_start[tree_.fronts] * count * Width);
+      T* const updates = queue_->grown(arena_, tree_.update_start[tree_.fronts] * count * Width);
       run_sweep(SolveSweep<T, Width>{device_tree(), &Block<T>(x)(0, first), x.column_stride,
                                      columns, count, reinterpret_cast<Several<T, Width>*>(updates),
                                      counters, counters + 2, counters + 2 + per_kind});

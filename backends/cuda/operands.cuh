@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/dense.hpp"
-#include "cuda/sparse.cuh"
+#include "cuda/executor.cuh"
 
 namespace carya::backend::cuda {
 

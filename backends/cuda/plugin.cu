@@ -8,9 +8,9 @@
 
 #include "common/dense.hpp"
 #include "common/krylov_ops.hpp"
+#include "cuda/executor.cuh"
 #include "cuda/groups.hpp"
 #include "cuda/requirements.hpp"
-#include "cuda/sparse.cuh"
 
 namespace carya::backend::cuda {
 namespace {
@@ -82,14 +82,17 @@ int loaded_version(int device) {
 
 void close(carya_queue* queue) {
   const DeviceScope scope(queue);
-  if (!queue->is_capturing()) cudaStreamSynchronize(queue->stream);
-  if (queue->owns_stream) cudaStreamDestroy(queue->stream);
+  if (queue->owns_stream) {
+    if (!queue->is_capturing()) cudaStreamSynchronize(queue->stream);
+    cudaStreamDestroy(queue->stream);
+  }
   delete queue;
 }
 
 carya_queue* make_queue(int device, std::optional<cudaStream_t> stream) {
   const DeviceScope scope(device);
   check(cudaSetDevice(device));
+  keep_context(device);
   const int version = loaded_version(device);
   std::unique_ptr<carya_queue, void (*)(carya_queue*)> queue(new carya_queue, close);
   queue->device = device;
@@ -140,10 +143,14 @@ void allocate_on(carya_queue* queue, Index bytes, void** memory) {
   *memory = allocate(bytes);
 }
 
-void release(carya_queue* queue, void* memory) {
+void release_on(carya_queue* queue, void* memory) {
   const DeviceScope scope(queue);
   cudaStreamSynchronize(queue->stream);
-  cudaFree(memory);
+  release(memory);
+}
+
+void exchange_budget(carya_queue* queue, carya_budget* record) {
+  budget_of(queue->device).exchange(*record);
 }
 
 void transfer(carya_queue* queue, const carya_transfer* t) {
@@ -182,9 +189,10 @@ constexpr carya_backend table{.abi = CARYA_BACKEND_ABI,
                               .threads = entry<threads>,
                               .synchronize = entry<synchronize>,
                               .allocate = entry<allocate_on>,
-                              .release = release,
+                              .release = release_on,
                               .transfer = entry<transfer>,
-                              .group = find_group<groups>};
+                              .group = find_group<groups>,
+                              .budget = entry<exchange_budget>};
 
 }  // namespace
 }  // namespace carya::backend::cuda

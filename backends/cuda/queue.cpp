@@ -1,5 +1,7 @@
 #include "cuda/queue.hpp"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -21,7 +23,34 @@ class RelaxedCapture {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
+/// The runtime has loaded the driver by now.
+template <class Function>
+Function* from_driver(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
+}
+
 }  // namespace
+
+DeviceScope::DeviceScope(int device) {
+  static auto* const get_context = from_driver<int(void**)>("cuCtxGetCurrent");
+  get_context(&callers_context_);
+  int current = 0;
+  if (callers_context_ != nullptr) cudaGetDevice(&current);
+  restores_ = current != device;
+  if (restores_ || callers_context_ == nullptr) cudaSetDevice(device);
+}
+
+/// cudaSetDevice would start the first GPU for a thread that has never used it.
+DeviceScope::~DeviceScope() {
+  static auto* const set_context = from_driver<int(void*)>("cuCtxSetCurrent");
+  if (restores_) set_context(callers_context_);
+}
+
+void carya::backend::cuda::keep_context(int device) {
+  static auto* const retain = from_driver<int(void**, int)>("cuDevicePrimaryCtxRetain");
+  void* context = nullptr;
+  retain(&context, device);
+}
 
 void carya_queue::launch(const void* kernel, Shape shape, void** arguments) const {
   if (shape.blocks.x == 0 || shape.blocks.y == 0) return;
@@ -54,8 +83,9 @@ void carya_queue::fill(void* memory, int byte, Index bytes) const {
 bool carya_queue::is_capturing() const {
   if (recording != nullptr) return true;
   cudaStreamCaptureStatus status{};
-  cudaStreamIsCapturing(stream, &status);  // The next call on a bad stream reports it.
-  return status != cudaStreamCaptureStatusNone;
+  // The next call on a bad stream reports it.
+  return cudaStreamIsCapturing(stream, &status) == cudaSuccess &&
+         status != cudaStreamCaptureStatusNone;
 }
 
 void carya_queue::refuse_capture() const {

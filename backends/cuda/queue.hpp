@@ -24,11 +24,28 @@ struct carya_queue {  // NOLINT(readability-identifier-naming): the C interface 
   void launch(const void* kernel, carya::backend::cuda::Shape shape, void** arguments) const;
   void fill(void* memory, int byte, carya::backend::Index bytes) const;
 
-  /// Makes room for `size` items, and sets them to zero.
+  /// Makes room for `size` items, unless that would spoil the caller's capture.
+  template <class T>
+  T* grown(carya::backend::cuda::Buffer<T>& buffer, carya::backend::Index size) const {
+    if (size > buffer.size() && recording == nullptr) refuse_capture();
+    return buffer.reserve(size);
+  }
+
+  /// The same, and sets them to zero.
   template <class T>
   T* cleared(carya::backend::cuda::Buffer<T>& buffer, carya::backend::Index size) const {
-    fill(buffer.reserve(size), 0, size * carya::backend::Index{sizeof(T)});
+    fill(grown(buffer, size), 0, size * carya::backend::Index{sizeof(T)});
     return buffer.data();
+  }
+
+  /// Waits for the copy.
+  template <class T>
+  void download(void* host, const T* from, carya::backend::Index size) const {
+    refuse_capture();
+    if (size > 0)
+      carya::backend::cuda::check(
+          cudaMemcpyAsync(host, from, size * sizeof(T), cudaMemcpyDeviceToHost, stream));
+    wait();
   }
 
   /// Room that lasts until the next call of this function. What a graph has captured lasts as long
@@ -64,21 +81,20 @@ namespace carya::backend::cuda {
 /// Makes a device current, and gives the application its own back.
 class DeviceScope {
  public:
-  explicit DeviceScope(int device) : device_(device), callers_(device) {
-    cudaGetDevice(&callers_);
-    if (callers_ != device_) cudaSetDevice(device_);
-  }
+  explicit DeviceScope(int device);
   explicit DeviceScope(const carya_queue* queue) : DeviceScope(queue->device) {}
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope() {
-    if (callers_ != device_) cudaSetDevice(callers_);
-  }
+  ~DeviceScope();
 
  private:
-  int device_;
-  int callers_;
+  void* callers_context_ = nullptr;
+  bool restores_ = false;
 };
+
+/// Keeps the device's primary context until the process ends. The runtime's exit handler would
+/// destroy it before those of libraries that only borrow it, such as GNU's OpenACC.
+void keep_context(int device);
 
 /// For memory of the caller's. A misaligned access would end the whole CUDA context.
 template <class T>

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "common/boundary.hpp"
+#include "common/budget.hpp"
 
 namespace carya::backend::cuda {
 
@@ -18,16 +18,10 @@ inline void check(cudaError_t status) {
                 std::string("CUDA: ") + cudaGetErrorString(status));
 }
 
-inline void* allocate(Index bytes) {
-  void* memory = nullptr;
-  const cudaError_t status = cudaMalloc(&memory, bytes);
-  if (status == cudaErrorMemoryAllocation) {
-    cudaGetLastError();
-    out_of_memory(bytes);
-  }
-  check(status);
-  return memory;
-}
+Budget& budget_of(int device);
+/// On the current device.
+void* allocate(Index bytes);
+void release(void* memory) noexcept;
 
 /// An uninitialised device array that only grows. cudaFree waits for the work that may use it.
 template <class T>
@@ -58,7 +52,7 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(T* memory) const { cudaFree(memory); }
+    void operator()(T* memory) const { release(memory); }
   };
 
   std::unique_ptr<T, Free> data_;
@@ -75,12 +69,5 @@ struct WorkList {
   Buffer<Item> items;
   Index size = 0;
 };
-
-template <class Item>
-void download(void* host, const Item* from, Index size, cudaStream_t stream) {
-  if (size > 0)
-    check(cudaMemcpyAsync(host, from, size * sizeof(Item), cudaMemcpyDeviceToHost, stream));
-  check(cudaStreamSynchronize(stream));
-}
 
 }  // namespace carya::backend::cuda

@@ -1,5 +1,5 @@
 // A row of several vectors as one value, so that a kernel written for one vector serves them all
-// with one reading of its matrix. Each vector gets the bits that it would get alone.
+// with one reading of its matrix.
 #pragma once
 
 #include "cuda/launch.cuh"

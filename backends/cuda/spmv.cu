@@ -71,7 +71,7 @@ void plan(carya_queue* queue, carya_csr* a) {
     queue->fill(count, 0, sizeof(int));
     executor.for_each(a->rows, 1, ListPieces{*a, count, into});
     int pieces = 0;
-    download(&pieces, count, 1, queue->stream);
+    queue->download(&pieces, count, 1);
     return pieces;
   };
   auto made = std::make_unique<carya_csr_plan>();

@@ -5,7 +5,7 @@
 #include <climits>
 #include <cub/device/device_radix_sort.cuh>
 
-#include "cuda/sparse.cuh"
+#include "cuda/executor.cuh"
 #include "cuda/sweep_plan.hpp"
 
 namespace carya::backend::cuda {
@@ -217,6 +217,7 @@ SweepPlan::SweepPlan(carya_queue& queue, const Triangles& pattern, bool is_upper
   std::byte* room = nullptr;
   std::size_t room_bytes = 0;
   const auto sort = [&](int bits) {
+    cudaGetLastError();  // CUB would report an old one as its own.
     check(cub::DeviceRadixSort::SortPairs(room, room_bytes, keys, sorted, unsorted, order_.order,
                                           rows, slot_bits, slot_bits + bits, queue.stream));
   };
@@ -234,7 +235,7 @@ SweepPlan::SweepPlan(carya_queue& queue, const Triangles& pattern, bool is_upper
   queue.fill(order_.chunk_start, 0, sizeof(int));
   launch(queue, {blocks_for(count), piece_rows}, levels_kernel, order_, order_.chunk_start, levels,
          pieces);
-  download(found.data(), pieces, count, queue.stream);
+  queue.download(found.data(), pieces, count);
   const int deepest =
       std::ranges::max(found, {}, [](const Piece& piece) { return piece.levels.most; }).levels.most;
   choose_chunks(order_, found, deepest + 1, queue.processors);
@@ -246,7 +247,7 @@ SweepPlan::SweepPlan(carya_queue& queue, const Triangles& pattern, bool is_upper
 
   auto* const places = reinterpret_cast<Place*>(keys);
   launch(queue, {blocks_for(count), warp_size}, deal_kernel, rows, sorted, places, pieces);
-  download(found.data(), pieces, count, queue.stream);
+  queue.download(found.data(), pieces, count);
   add_up(found);
   slots_ = found.back().slots;
   steps_ = found.back().steps;

@@ -16,7 +16,10 @@ std::vector<int> tiers_of(const Tree& tree, const std::array<int, tiers - 1>& mo
   std::vector<int> tier(tree.fronts);
   std::array<int, tiers> count{};
   for (int f = 0; f < tree.fronts; ++f) {
-    const int size = std::max(tree.variables(f), (tree.row_start[f + 1] - tree.row_start[f]) / 4);
+    Index rows = tree.row_start[f + 1] - tree.row_start[f];
+    // In QR, which has no mirror, the children's rows stack up.
+    for (const int c : tree.children(f)) rows += tree.mirror == nullptr ? tree.updates(c) : 0;
+    const Index size = std::max<Index>(tree.variables(f), rows / 4);
     while (tier[f] < tiers - 1 && size > most_variables[tier[f]]) ++tier[f];
     ++count[tier[f]];
     if (tree.parent[f] >= 0) tier[tree.parent[f]] = std::max(tier[tree.parent[f]], tier[f]);

@@ -7,7 +7,7 @@
 #include "common/fronts/record.hpp"
 #include "cuda/board.cuh"
 #include "cuda/crew.cuh"
-#include "cuda/sparse.cuh"
+#include "cuda/executor.cuh"
 #include "cuda/walk_plan.hpp"
 
 namespace carya::backend::cuda {
@@ -129,13 +129,19 @@ class Walker {
 
   template <class Item>
   void download(void* host, const Item* from, Index size) const {
-    cuda::download(host, from, size, queue_->stream);
+    queue_->download(host, from, size);
+  }
+
+  template <class Item>
+  Item* grown(cuda::Buffer<Item>& buffer, Index size) const {
+    return queue_->grown(buffer, size);
   }
 
  private:
   /// A processor holds 512 threads, with this share of an H100's shared memory for each.
   static constexpr int resident_threads = 512;
   static constexpr int near_bytes_per_thread = 416;
+  static constexpr int most_root_walks = 16;
 
   static constexpr int threads_of(int tier) { return warp_size << tier; }
 
@@ -163,7 +169,7 @@ class Walker {
     if constexpr (is_factoring<T, Sweep>) {
       return {1, 1};
     } else {
-      const int most_walks = std::min(tier == tiers - 1 ? 16 : 4, queue_->processors);
+      const int most_walks = std::min(tier == tiers - 1 ? most_root_walks : 4, queue_->processors);
       const int width = round_up(ceil_div(sweep.count, most_walks), tier == tiers - 1 ? 1 : 4);
       return {width, ceil_div(sweep.count, width)};
     }
@@ -171,6 +177,9 @@ class Walker {
 
   template <class Sweep>
   void clear_counters(const Sweep& sweep) {
+    // Fewer columns may be more walks, and must not move what a graph has captured.
+    if constexpr (!is_factoring<T, Sweep>)
+      grown(counters_, most_helpers() + lesser(sweep.count, most_root_walks) * counter_stride());
     queue_->cleared(counters_, most_helpers() + walks(tiers - 1, sweep).second * counter_stride());
   }
 

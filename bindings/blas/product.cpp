@@ -36,9 +36,14 @@ void multiply(const carya_blas_call& call) {
 }  // namespace
 }  // namespace carya::c
 
-const char* carya_blas_product(const carya_blas_call* call) {
+const char* carya_blas_product(const carya_blas_call* call, int is_forked) {
   using namespace carya::c;
   constexpr std::array by_type{multiply<float>, multiply<double>, multiply<std::complex<float>>,
                                multiply<std::complex<double>>};
-  return guarded([&] { by_type.at(call->type)(*call); }) == CARYA_OK ? nullptr : carya_message();
+  return guarded([&] {
+           if (is_forked != 0) carya::bindings::thread_device().set_threads(1);
+           by_type.at(call->type)(*call);
+         }) == CARYA_OK
+             ? nullptr
+             : carya_message();
 }

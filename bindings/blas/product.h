@@ -25,7 +25,7 @@ typedef struct carya_blas_call {
 extern "C"
 #endif
     /* For checked arguments. Returns null, or the cause of a failure. */
-    CARYA_API const char* carya_blas_product(const carya_blas_call* call);
+    CARYA_API const char* carya_blas_product(const carya_blas_call* call, int is_forked);
 /* NOLINTEND(modernize-*,performance-enum-size,readability-identifier-naming) */
 
 #endif

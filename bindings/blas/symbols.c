@@ -9,7 +9,7 @@
 
 #include "product.h"
 
-/* NOLINTBEGIN(readability-identifier-naming): BLAS names them. */
+/* NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage): they are BLAS's. */
 
 /* The program's own, or those of the BLAS that serves its other calls. */
 __attribute__((weak)) CARYA_API void xerbla_(const char* routine, const int* position,
@@ -19,6 +19,7 @@ __attribute__((weak)) CARYA_API void cblas_xerbla(int position, const char* rout
 __attribute__((weak)) CARYA_API extern int RowMajorStrg;
 
 enum { row_major = 101, column_major = 102, first_transposition = 111, first_triangle = 121 };
+enum { conjugation = 114 }; /* OpenBLAS's CblasConjNoTrans. */
 
 /* BLAS has no way to return an error, and to go on would give a wrong result. */
 static _Noreturn void stop(const char* routine, const char* cause) {
@@ -32,7 +33,7 @@ static _Noreturn void refuse(const char* routine, int position) {
   stop(routine, cause);
 }
 
-static const char* (*product)(const carya_blas_call*);
+static const char* (*product)(const carya_blas_call*, int);
 
 static void load(void) {
   void* const library = dlopen(CARYA_LIBRARY, RTLD_NOW | RTLD_LOCAL);
@@ -40,11 +41,18 @@ static void load(void) {
   if (product == NULL) stop(CARYA_LIBRARY, dlerror());
 }
 
+/* libcarya cannot notice a fork that comes before it is loaded. */
+static int is_forked;
+static void note_fork(void) { is_forked = 1; }
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(NULL, NULL, note_fork);
+}
+
 static void run(const char* routine, const carya_blas_call* call) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (call->m == 0 || call->n == 0) return;
   pthread_once(&once, load);
-  const char* const cause = product(call);
+  const char* const cause = product(call, is_forked);
   if (cause != NULL) stop(routine, cause);
 }
 
@@ -84,7 +92,15 @@ static void from_c(const char* routine, int layout, int option, carya_blas_call 
   if (code < strlen(letters)) call.option = letters[code];
   call.by_rows = layout == row_major;
   const int has_layout = call.by_rows || layout == column_major;
+  const int only_conjugates = is_gemv && option == conjugation;
+  if (only_conjugates) call.option = 'C';
   if (has_layout && fault(&call) == 0) {
+    if (only_conjugates) { /* It is the conjugate transpose of the transpose. */
+      const int rows = call.m;
+      call.m = call.n;
+      call.n = rows;
+      call.by_rows = !call.by_rows;
+    }
     run(routine, &call);
     return;
   }
@@ -137,4 +153,4 @@ DEFINE(z, CARYA_COMPLEX_DOUBLE, zhemv, CARYA_HERMITIAN, const void*, )
 /* These two are LAPACK's. */
 FORTRAN_SYMMETRIC(csymv, CARYA_COMPLEX_FLOAT, CARYA_SYMMETRIC)
 FORTRAN_SYMMETRIC(zsymv, CARYA_COMPLEX_DOUBLE, CARYA_SYMMETRIC)
-/* NOLINTEND(readability-identifier-naming) */
+/* NOLINTEND(readability-identifier-naming, misc-use-internal-linkage) */

@@ -48,7 +48,7 @@ template <class Handle, class Make>
 carya_status create(Handle** handle, const Make& make) noexcept {
   return guarded([&] {
     required(handle, "the pointer to the new handle") = nullptr;
-    *handle = new Handle{make()};
+    *handle = new Handle{make()};  // NOLINT(bugprone-unhandled-exception-at-new)
   });
 }
 

@@ -114,6 +114,15 @@ carya_status carya_synchronize(const carya_device* device) {
   return guarded([&] { device_of(device).synchronize(); });
 }
 
+carya_status carya_memory_in_use(const carya_device* device, int64_t* bytes) {
+  return guarded(
+      [&] { required(bytes, "the pointer to the bytes") = device_of(device).memory_in_use(); });
+}
+
+carya_status carya_cap_memory(const carya_device* device, int64_t bytes) {
+  return guarded([&] { device_of(device).cap_memory(bytes); });
+}
+
 carya_status carya_allocate(const carya_device* device, int64_t bytes, void** memory) {
   return guarded([&] {
     required(memory, "the pointer to the memory") = nullptr;

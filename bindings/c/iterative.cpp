@@ -16,7 +16,7 @@ struct Source {
   }
 
   /// They are handles, so a copy is the same object.
-  template <template <Scalar> class Kind>
+  template <template <class> class Kind>
   [[nodiscard]] Kind<T> as(const char* name) const {
     if (!std::holds_alternative<Kind<T>>(made)) fail("this call takes ", name);
     return std::get<Kind<T>>(made);

@@ -48,13 +48,21 @@ void add_devices(nb::module_& module) {
   module.def(
       "devices", [] { return list_devices().devices; }, nb::call_guard<nb::gil_scoped_release>(),
       "The devices of all backends.");
+  module.def(
+      "memory_in_use", [](std::string_view id) { return Device::open(id).memory_in_use(); },
+      "device"_a, nb::call_guard<nb::gil_scoped_release>(),
+      "The bytes that Carya holds on a device.");
+  module.def(
+      "cap_memory", [](std::string_view id, Index size) { Device::open(id).cap_memory(size); },
+      "device"_a, "size"_a, nb::call_guard<nb::gil_scoped_release>(),
+      "Limits those bytes. 0 lifts the cap.");
   nb::class_<Device>(module, "Device")
       .def_static("open", &Device::open, nb::call_guard<nb::gil_scoped_release>())
       .def_static(
           "adopt",
           [](std::uintptr_t stream, std::string_view id) {
-            return Device::adopt(reinterpret_cast<void*>(stream),
-                                 id);  // NOLINT(performance-no-int-to-ptr)
+            // NOLINTNEXTLINE(performance-no-int-to-ptr)
+            return Device::adopt(reinterpret_cast<void*>(stream), id);
           },
           nb::call_guard<nb::gil_scoped_release>())
       .def_prop_ro("id", [](const Device& device) { return device.info().id; })
@@ -101,6 +109,7 @@ void add_report(nb::module_& module) {
 
 NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   using namespace carya::python;
+  nb::set_leak_warnings(false);  // Other packages keep this one's caches alive past the exit.
   nb::register_exception_translator(translate);
   add_devices(module);
   add_report(module);

@@ -97,6 +97,18 @@ void Device::set_threads(int threads) const {
   queue_->call(queue_->backend().threads, &threads);
 }
 
+Index Device::memory_in_use() const {
+  carya_budget budget{.cap = -1, .used = 0};
+  queue_->call(queue_->backend().budget, &budget);
+  return budget.used;
+}
+
+void Device::cap_memory(Index bytes) const {
+  if (bytes < 0) detail::fail("the cap on memory is ", bytes, " bytes; it must not be negative");
+  carya_budget budget{.cap = bytes, .used = 0};
+  queue_->call(queue_->backend().budget, &budget);
+}
+
 void Device::synchronize() const { queue_->call(queue_->backend().synchronize); }
 
 }  // namespace carya

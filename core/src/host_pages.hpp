@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <memory>
@@ -9,6 +10,8 @@
 namespace carya::detail {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+inline long host_memory() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
 
 /// Uninitialised memory that starts on a cache line, or null; std::free releases it. Huge pages
 /// make the first touch several times cheaper, and spare the TLB after it.

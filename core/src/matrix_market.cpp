@@ -1,7 +1,5 @@
-// From a parsed Matrix Market file to matrices, and from matrices to files.
-#include <array>
+// From a parsed Matrix Market file to matrices.
 #include <carya/matrix_market.hpp>
-#include <charconv>
 #include <cmath>
 
 #include "instantiate.hpp"
@@ -68,48 +66,14 @@ void check_triangles_agree(const Contents& file, const SparseMatrix<T>& a) {
     for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1] && pattern.column[e] < i; ++e) {
       const Int j = pattern.column[e];
       if (values[pattern.find(j, i)] == detail::mirror_image(values[e], file.symmetry)) continue;
-      fail("the matrix is declared ", to_string(file.symmetry), ", but entries (", i + 1, ", ",
-           j + 1, ") and (", j + 1, ", ", i + 1,
-           ") disagree; list one triangle, or declare it general");
+      throw detail::BadEntry(
+          std::max(pattern.sources(e).back(), pattern.sources(pattern.find(j, i)).back()),
+          "the matrix is declared ", to_string(file.symmetry), ", but entries (", i + 1, ", ",
+          j + 1, ") and (", j + 1, ", ", i + 1,
+          ") disagree; list one triangle, or declare it general");
     }
   }
 }
-
-/// Writes lines of numbers, each with the fewest digits that read back exactly.
-template <Scalar T>
-class Printer {
- public:
-  Printer(const std::filesystem::path& path, const char* format) : file_(path) {
-    file_.write(detail::message("%%MatrixMarket matrix ", format,
-                                ComplexScalar<T> ? " complex" : " real", " general\n"));
-  }
-
-  template <class... Numbers>
-  void line(Numbers... numbers) {
-    size_ = 0;
-    (append(numbers), ...);
-    line_[size_ - 1] = '\n';
-    file_.write({line_.data(), size_});
-  }
-
-  void commit() { file_.commit(); }
-
- private:
-  template <class Number>
-  void append(Number number) {
-    if constexpr (ComplexScalar<Number>) {
-      append(number.real());
-      append(number.imag());
-    } else {
-      size_ = std::to_chars(&line_[size_], &line_.back(), number).ptr - line_.data();
-      line_[size_++] = ' ';
-    }
-  }
-
-  detail::TextFileWriter file_;
-  std::array<char, 128> line_{};  // Four numbers of at most 24 characters.
-  std::size_t size_ = 0;
-};
 
 }  // namespace
 
@@ -132,6 +96,8 @@ SparseMatrix<T> MatrixMarketFile::sparse() const {
         values_as<T>(file));
     check_triangles_agree(file, a);
     return a;
+  } catch (const detail::BadEntry& error) {
+    fail<FileError>(file.name, ", line ", file.lines.at(error.entry), ": ", error.what());
   } catch (const InvalidArgument& error) {
     fail<FileError>(file.name, ": ", error.what());
   }
@@ -140,10 +106,9 @@ SparseMatrix<T> MatrixMarketFile::sparse() const {
 template <Scalar T>
 HostMatrix<T> MatrixMarketFile::dense() const {
   if (is_general_array(*contents_)) return {rows(), columns(), values_as<T>(*contents_)};
-  if (rows() * columns() > detail::max_sparse_size) {
+  if (rows() * columns() > detail::host_memory() / Index{2 * sizeof(T)}) {
     fail<FileError>(contents_->name, ": at ", rows(), " x ", columns(),
-                    " the matrix is too large to make dense; the limit is ",
-                    detail::max_sparse_size, " values");
+                    " the matrix is too large to make dense on this machine");
   }
   const SparseMatrix<T> a = sparse<T>();
   const detail::Pattern& pattern = a.pattern().data();
@@ -155,32 +120,9 @@ HostMatrix<T> MatrixMarketFile::dense() const {
   return result;
 }
 
-template <Scalar T>
-void write_matrix_market(const std::filesystem::path& path, const SparseMatrix<T>& a) {
-  const detail::Pattern& pattern = a.pattern().data();
-  const std::vector<T> values = a.csr_values();
-  Printer<T> printer(path, "coordinate");
-  printer.line(a.rows(), a.columns(), values.size());
-  for (Int i = 0, e = 0; i < pattern.rows; ++i) {
-    for (const Int j : pattern.row(i)) printer.line(i + 1, j + 1, values[e++]);
-  }
-  printer.commit();
-}
-
-template <Scalar T>
-void write_matrix_market(const std::filesystem::path& path, const HostMatrix<T>& a) {
-  detail::check_host_matrix(a.rows, a.columns, std::ssize(a.values));
-  Printer<T> printer(path, "array");
-  printer.line(a.rows, a.columns);
-  for (const T& value : a.values) printer.line(value);
-  printer.commit();
-}
-
-#define CARYA_INSTANTIATE(T)                                                               \
-  template SparseMatrix<T> MatrixMarketFile::sparse() const;                               \
-  template HostMatrix<T> MatrixMarketFile::dense() const;                                  \
-  template void write_matrix_market(const std::filesystem::path&, const SparseMatrix<T>&); \
-  template void write_matrix_market(const std::filesystem::path&, const HostMatrix<T>&);
+#define CARYA_INSTANTIATE(T)                                 \
+  template SparseMatrix<T> MatrixMarketFile::sparse() const; \
+  template HostMatrix<T> MatrixMarketFile::dense() const;
 CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
 
 }  // namespace carya

@@ -114,6 +114,13 @@ class Parser {
       scanner_.error("the size line promises ", count_, " entries, more than the file can hold; ",
                      "it may be cut off");
     }
+    // A row or a column without entries costs the file nothing, and a solver about this much.
+    constexpr Index line_bytes = 128;
+    if (const Index bytes = (n + file_.columns - 2 * count_) * line_bytes; bytes > host_memory()) {
+      scanner_.error("a ", n, " x ", file_.columns, " matrix needs about ", bytes / 1000000,
+                     " MB even without entries, but this machine has ", host_memory() / 1000000,
+                     "; check the sizes");
+    }
   }
 
   /// Calls read(line, e) for entry e on each remaining line, in parallel, and returns their number.
@@ -169,6 +176,7 @@ class Parser {
     const char* const layout = is_pattern_        ? "a position alone, as the field is 'pattern'"
                                : file_.is_complex ? "a position and two numbers"
                                                   : "a position and one real number";
+    const Scanner body = scanner_;
     require_all(read_lines(true, [&](Scanner& line, Index e) {
       const Int i = file_.row[e] = position(line, "row", file_.rows);
       const Int j = file_.column[e] = is_vector_ ? 1 : position(line, "column", file_.columns);
@@ -178,6 +186,13 @@ class Parser {
       }
       line.end_line(layout);
     }));
+    const auto is_triangle = [&](const auto& order) {
+      return for_all(
+          count_, [&](Index e) { return order(file_.row[e], file_.column[e]); }, 16 * light_step);
+    };
+    if (file_.symmetry != Symmetry::general && !is_triangle(std::greater_equal()) &&
+        !is_triangle(std::less_equal()))
+      file_.lines = body.data_lines();
   }
 
   /// Values come one to a line, so that a table typed row by row is never read as its transpose.

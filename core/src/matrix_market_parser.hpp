@@ -20,6 +20,8 @@ struct MatrixMarketFile::Contents {
   detail::Array<detail::Int> column;
   /// One number for each entry, or two if complex.
   detail::Array<double> numbers;
+  /// Each entry's line, if a symmetry is declared and both triangles have entries.
+  std::vector<Index> lines;
 };
 
 namespace detail {

@@ -17,10 +17,15 @@
 
 namespace carya::detail {
 
+/// As many as Kokkos's OpenMP space takes.
+constexpr int most_threads = 512;
+
 /// Sets the calling thread's OpenMP thread count while it lives; 0 leaves it.
 class ThreadLimit {
  public:
-  explicit ThreadLimit(int threads) { omp_set_num_threads(threads > 0 ? threads : before_); }
+  explicit ThreadLimit(int threads) {
+    omp_set_num_threads(threads > 0 ? std::min(threads, most_threads) : before_);
+  }
   ThreadLimit(const ThreadLimit&) = delete;
   ThreadLimit& operator=(const ThreadLimit&) = delete;
   ~ThreadLimit() { omp_set_num_threads(before_); }
@@ -64,6 +69,7 @@ void for_runs_with(Index count, Index step, const Make& make, const Work& work) 
         if (!scratch) scratch.emplace(make());
         work(*scratch, first, std::min(count, first + step));
       } catch (...) {
+        scratch.reset();  // The work may have left it half used.
         const std::scoped_lock lock(mutex);
         if (first < failed_at)
           std::tie(failure, failed_at) = std::pair(std::current_exception(), first);

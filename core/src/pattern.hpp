@@ -17,6 +17,15 @@ inline void check_sparse_sizes(Index rows, Index columns, Index entries) {
   }
 }
 
+/// A fault that shows at one of the caller's entries, for which a file has a line.
+struct BadEntry : InvalidArgument {
+  template <class... Parts>
+  explicit BadEntry(Int at, const Parts&... parts)
+      : InvalidArgument(message(parts...)), entry(at) {}
+
+  Int entry;
+};
+
 /// The whole matrix as sorted CSR.
 struct Pattern {
   Int rows = 0;

@@ -1,6 +1,8 @@
 #include "scanner.hpp"
 
 #include <charconv>
+#include <cmath>
+#include <utility>
 
 namespace carya::detail {
 namespace {
@@ -41,6 +43,17 @@ Index Scanner::count_data() const {
   Index count = 0;
   for (Scanner lines = *this; lines.next_data(); lines.skip_line()) ++count;
   return count;
+}
+
+std::vector<Index> Scanner::data_lines() const {
+  std::vector<Index> numbers;
+  Index number = 1;
+  for (Scanner lines = *this; lines.next_data(); lines.skip_line()) {
+    number +=
+        std::count(std::exchange(lines.start_, lines.rest_.begin()), lines.rest_.begin(), '\n');
+    numbers.push_back(number);
+  }
+  return numbers;
 }
 
 bool Scanner::next_text() {

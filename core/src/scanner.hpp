@@ -22,6 +22,8 @@ class Scanner {
   [[nodiscard]] std::vector<Scanner> pieces(std::size_t bytes) const;
   /// The lines of the rest that hold more than blanks or a comment.
   [[nodiscard]] Index count_data() const;
+  /// Their numbers.
+  [[nodiscard]] std::vector<Index> data_lines() const;
 
   /// Moves to the first word that is not in a comment, if there is one.
   bool next_data();

@@ -133,19 +133,21 @@ bool has_both_triangles(const Pattern& pattern) {
   if (pattern.is_one_to_one()) return false;
   std::string twice;
   std::string once;
+  Int lone = 0;
   for (Int i = 0; i < pattern.rows; ++i) {
     for (Int e = pattern.row_start[i]; e < pattern.row_start[i + 1]; ++e) {
       const auto sources = pattern.sources(e);
       if (pattern.column[e] == i || sources.front() < 0) continue;
       std::string& example = sources.back() < 0 ? twice : once;
       const int base = pattern.storage.base;
+      if (once.empty()) lone = sources.front();
       if (example.empty()) example = message('(', i + base, ", ", pattern.column[e] + base, ')');
     }
   }
   if (!twice.empty() && !once.empty()) {
-    fail("the matrix is declared ", to_string(pattern.storage.symmetry), ", and entry ", twice,
-         " is given with its mirror image but ", once,
-         " without; give one triangle, or both whole");
+    throw BadEntry(lone, "the matrix is declared ", to_string(pattern.storage.symmetry),
+                   ", and entry ", twice, " is given with its mirror image but ", once,
+                   " without; give one triangle, or both whole");
   }
   return !twice.empty();
 }

@@ -1,5 +1,6 @@
 #include "text_file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <memory>
 #include <random>
@@ -36,8 +37,9 @@ Array<char> read_text_file(const fs::path& path) {
   gzerror(file.get(), &status);
   if (status == Z_ERRNO) fail<FileError>("cannot read ", path.string(), ": ", system_reason());
   if (status != Z_OK) {
-    fail<FileError>(path.string(), ": the gzip data is ",
-                    status == Z_BUF_ERROR ? "cut off" : "damaged", "; copy or download it again");
+    fail<FileError>(path.string(), ", line ", 1 + std::ranges::count(text, '\n'),
+                    ": the gzip data is ", status == Z_BUF_ERROR ? "cut off" : "damaged",
+                    "; copy or download it again");
   }
   return text;
 }

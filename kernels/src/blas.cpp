@@ -149,7 +149,10 @@ void staircase(Type type, const Symmetric& a, const Operand& edges, const Operan
       static_cast<const std::int32_t*>(call.block(edges, "the edges").data),
       call.block(x, "x").data,
       call.block(y, "y").data};
-  if (rows > 0 && columns > 0) return call.run(&carya_dense_ops::staircase, request);
+  if (rows > 0 && columns > 0) {
+    call.run(&carya_dense_ops::staircase, request);
+    return;
+  }
   const std::vector<std::byte> zeros((rows + columns) * item_size(type));
   upload(*y.device, request.y, y.layout, item_size(type), zeros.data(), rows + columns);
 }

@@ -72,14 +72,17 @@ inline void require_apart(const Operand& written, const char* name, const Operan
 inline void require_outside(Type type, const Operand& written, const char* name,
                             const Operand& number, const char* other) {
   if (number.device == nullptr) return;
-  const auto& [rows, columns, row_stride, column_stride] = written.layout;
+  const Layout& given = written.layout;
+  const bool by_rows =
+      given.row_stride == 0 || (given.columns > 1 && given.column_stride == 1 && given.rows > 1);
+  const auto [rows, columns, row_stride, column_stride] = by_rows ? given.transposed() : given;
   const auto bytes = static_cast<Index>(reinterpret_cast<std::uintptr_t>(number.data) -
                                         reinterpret_cast<std::uintptr_t>(written.data));
   const Index offset = bytes / item_size(type);
   const Index column = columns > 1 && column_stride > 0 ? offset / column_stride : 0;
   const Index rest = offset - column * column_stride;
-  if (column >= 0 && column < columns && rest % row_stride == 0 && rest / row_stride >= 0 &&
-      rest / row_stride < rows)
+  if (column >= 0 && column < columns && row_stride != 0 && rest % row_stride == 0 &&
+      rest / row_stride >= 0 && rest / row_stride < rows)
     fail("an entry of ", name, " is the same memory as ", other,
          "; copy it to a vector of its own");
 }

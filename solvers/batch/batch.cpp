@@ -102,11 +102,7 @@ class BatchDriver {
   Accuracy solve(std::span<const T> b, std::span<T> x, Transpose transpose) {
     const Index m = shape_of(analysis_, transpose).first * size_;
     const Index n = shape_of(analysis_, transpose).second * size_;
-    const Index rounds = (std::ssize(b) + std::ssize(x)) / std::max<Index>(m + n, 1);
-    if (std::ssize(b) != m * rounds || std::ssize(x) != n * rounds) {
-      fail("b has ", b.size(), " values and x has ", x.size(), "; for ", size_,
-           " matrices they must be the same multiple of ", m, " and ", n);
-    }
+    const Index rounds = common_multiple(std::ssize(b), std::ssize(x), m, n);
     return solve_rounds(
         rounds, transpose,
         [&](Index round, const View<T>& to) { to.upload(b.subspan(round * m, m)); },

@@ -57,11 +57,12 @@ FactorStatus Joint<T>::status(Int block) {
 
 template <Scalar T>
 void Joint<T>::check_conditions() {
-  if (std::exchange(has_checked_conditions_, true)) return;
+  if (has_checked_conditions_) return;
   const auto conditions = estimator_.estimate(factors_, blocks_, clearly_regular<T>);
   for (Int k = 0; k < blocks_; ++k) {
     if (!(conditions[k].estimate * epsilon<T> < 1)) is_doubtful_[k] = 1;
   }
+  has_checked_conditions_ = true;
 }
 
 template <Scalar T>

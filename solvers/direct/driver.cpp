@@ -13,13 +13,11 @@ namespace carya::detail {
 
 template <Scalar T>
 Driver<T>::Driver(const Device& device, const Analysis& analysis, const FactorOptions& options)
-    : analysis_(analysis),
-      given_(device,
-             analysis.method() != Method::cholesky && is_square() ? analysis.pattern().given() : 0),
-      staging_(device, 0),
-      estimator_(device) {
+    : analysis_(analysis), given_(device, 0), staging_(device, 0), estimator_(device) {
   set_options(options);
   factors_ = std::make_unique<Factors<T>>(device, analysis.data());
+  if (analysis.method() != Method::cholesky && is_square())
+    given_ = Vector<T>(device, analysis.pattern().given());
 }
 
 template <Scalar T>
@@ -53,7 +51,7 @@ View<T> Driver<T>::staging(Index size) {
 }
 
 template <Scalar T>
-void Driver<T>::factor(const View<const T>& values, bool is_tolerant) {
+void Driver<T>::factor(const View<const T>& values, bool is_tolerant) try {
   has_factors_ = false;
   require_device(device(), values.device(), "the vector of values");
   if (values.rows() != plan().permuted.given || values.columns() != 1) {
@@ -68,6 +66,9 @@ void Driver<T>::factor(const View<const T>& values, bool is_tolerant) {
   // Values that outgrow the plan most likely want a new analysis, not more room.
   is_square() ? factor_square(false) : factor_least_squares();
   settle();
+} catch (...) {
+  has_factors_ = false;  // They may not have been judged.
+  throw;
 }
 
 template <Scalar T>

@@ -11,7 +11,7 @@ namespace carya {
 
 template <Scalar T>
 Index Analysis::memory(const Device& device) const {
-  return detail::Factors<T>::bytes(device, *this);
+  return detail::Factors<T>::bytes(device, *data());
 }
 
 template <Scalar T>
@@ -113,11 +113,7 @@ Accuracy Factorization<T>::solve(const Input<T>& b, const Output<T>& x, Transpos
 template <Scalar T>
 Accuracy Factorization<T>::solve(std::span<const T> b, std::span<T> x, Transpose transpose) {
   const auto [m, n] = detail::shape_of(analysis(), transpose);
-  const Index count = (std::ssize(b) + std::ssize(x)) / std::max<Index>(m + n, 1);
-  if (std::ssize(b) != m * count || std::ssize(x) != n * count) {
-    detail::fail("b has ", b.size(), " values and x has ", x.size(),
-                 "; they must have the same number of whole columns, of ", m, " and ", n, " rows");
-  }
+  const Index count = detail::common_multiple(std::ssize(b), std::ssize(x), m, n);
   if (device().info().is_host) {
     const Accuracy accuracy = solve(matrix_view(device(), b.data(), m, count, m),
                                     matrix_view(device(), x.data(), n, count, n), transpose);

@@ -52,8 +52,8 @@ Factors<T>::Axis::Axis(const Device& device, const Permutation& permutation)
       scale(device, 0) {}
 
 template <Scalar T>
-Factors<T>::Factors(const Device& device, std::shared_ptr<const Symbolic> symbolic)
-    : plan_(std::move(symbolic)),
+Factors<T>::Factors(const Device& device, const std::shared_ptr<const Symbolic>& symbolic) try
+    : plan_(symbolic),
       tree_(plan().tree.view(plan().permuted, plan().mirror)),
       rows_(device, plan().row_order),
       columns_(device, plan().column_order),
@@ -66,6 +66,10 @@ Factors<T>::Factors(const Device& device, std::shared_ptr<const Symbolic> symbol
   const carya_factor_request request{method_code(plan().method), scalar_code<T>, &tree_};
   const ThreadLimit limit(plan().options.threads);
   if (tree_.order > 0) device.queue().call(fronts().create, &request, &handle_);
+} catch (const OutOfMemory& error) {
+  constexpr Index megabyte = 1000000;
+  fail<OutOfMemory>("the factorization needs about ", bytes(device, *symbolic) / megabyte + 1,
+                    " MB; ", error.what());
 }
 
 template <Scalar T>
@@ -74,8 +78,7 @@ Factors<T>::~Factors() {
 }
 
 template <Scalar T>
-Index Factors<T>::bytes(const Device& device, const Analysis& analysis) {
-  const Symbolic& plan = *analysis.data();
+Index Factors<T>::bytes(const Device& device, const Symbolic& plan) {
   const carya_front_tree tree = plan.tree.view(plan.permuted, plan.mirror);
   const carya_factor_request request{method_code(plan.method), scalar_code<T>, &tree};
   const ThreadLimit limit(plan.options.threads);
@@ -215,20 +218,21 @@ void Factors<T>::half_sweep(decltype(carya_front_ops::forward) half, carya_mode 
 template <Scalar T>
 SecondQr<T>& Factors<T>::second_qr() {
   if (second_) return *second_;
-  TriangularRows<T> r{tree_.order};
+  struct Taken {
+    TriangularRows<T> rows;
+    std::exception_ptr failure;  ///< It must not pass through the backend.
+  } taken{{tree_.order}, {}};
   const auto take_row = [](void* context, Int size, const Int* column, const void* values) {
-    auto& to = *static_cast<TriangularRows<T>*>(context);
-    for (Int e = 0; e < size; ++e) {
-      if (static_cast<const T*>(values)[e] == T{}) continue;
-      to.column.push_back(column[e]);
-      to.values.push_back(static_cast<const T*>(values)[e]);
+    auto& [to, failure] = *static_cast<Taken*>(context);
+    try {
+      if (!failure) to.append({column, column + size}, static_cast<const T*>(values));
+    } catch (...) {
+      failure = std::current_exception();
     }
-    if (std::ssize(to.column) > max_sparse_size)
-      fail<OutOfMemory>("R has too many entries for a second QR");
-    to.name.push_back(column[0]);
-    to.start.push_back(static_cast<Int>(to.column.size()));
   };
-  device().queue().call(fronts().export_r, handle_, take_row, &r);
+  device().queue().call(fronts().export_r, handle_, take_row, &taken);
+  if (taken.failure) std::rethrow_exception(taken.failure);
+  TriangularRows<T>& r = taken.rows;
   for (std::size_t e = 0; e < r.values.size() && !scaling_.column.empty(); ++e) {
     r.values[e] /= static_cast<Real<T>>(scaling_.column[r.column[e]]);
   }
@@ -290,7 +294,7 @@ void Factors<T>::solve(const View<const T>& rhs, const View<T>& work, const View
 template <Scalar T>
 void Factors<T>::apply(const View<const T>& b, const View<T>& x, bool transposed, bool conjugate) {
   const Index count = b.columns();
-  const View<T> room = workspace(2, count);
+  const View<T> room = workspace(count);
   const View<T> rhs = room.block(0, 0, b.rows(), count);
   const View<T> solution = room.block(0, 0, x.rows(), count);
   take_rhs(b, rhs, transposed, conjugate);
@@ -299,7 +303,8 @@ void Factors<T>::apply(const View<const T>& b, const View<T>& x, bool transposed
 }
 
 template <Scalar T>
-View<T> Factors<T>::workspace(Index parts, Index columns) {
+View<T> Factors<T>::workspace(Index columns) {
+  const Index parts = plan().method == Method::qr ? 5 : 4;
   const Index size = work_rows() * parts * columns;
   if (workspace_.size() < size) workspace_ = Vector<T>(device(), size);
   return matrix_view(device(), workspace_.data(), work_rows(), parts * columns, work_rows());

@@ -25,12 +25,12 @@ struct Pivots {
 template <Scalar T>
 class Factors {
  public:
-  Factors(const Device& device, std::shared_ptr<const Symbolic> symbolic);
+  Factors(const Device& device, const std::shared_ptr<const Symbolic>& symbolic);
   Factors(const Factors&) = delete;
   Factors& operator=(const Factors&) = delete;
   ~Factors();
 
-  static Index bytes(const Device& device, const Analysis& analysis);
+  static Index bytes(const Device& device, const Symbolic& plan);
 
   [[nodiscard]] const Device& device() const { return matrix_.values().device(); }
   [[nodiscard]] const Symbolic& plan() const { return *plan_; }
@@ -77,8 +77,9 @@ class Factors {
   /// All three steps, for b and x in the caller's order.
   void apply(const View<const T>& b, const View<T>& x, bool transposed, bool conjugate);
 
-  /// Room for `parts` blocks of that many columns, as one block. It lasts until the next call.
-  View<T> workspace(Index parts, Index columns);
+  /// Room for a Refinement's blocks of that many columns, as one block. It moves only for more
+  /// columns, so a graph of `apply` outlasts a solve.
+  View<T> workspace(Index columns);
 
  private:
   /// An order on the device, its inverse, and a scale for each position.

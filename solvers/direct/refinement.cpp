@@ -28,7 +28,7 @@ Refinement<T>::Refinement(Factors<T>& factors, bool transposed, bool least_squar
       matrix_(factors.matrix(transposed)),
       other_(least_squares ? &factors.matrix(!transposed) : nullptr),
       count_(columns),
-      room_(factors.workspace(least_squares ? 5 : 4, columns)) {}
+      room_(factors.workspace(columns)) {}
 
 template <Scalar T>
 View<T> Refinement<T>::part(Part which, Index first, Index count) const {

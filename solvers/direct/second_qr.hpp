@@ -17,6 +17,19 @@ class Factors;
 /// The rows of R, each named by the column of its diagonal entry.
 template <Scalar T>
 struct TriangularRows {
+  /// The diagonal entry comes first. Zeros are dropped.
+  void append(std::span<const Int> row, const T* entries) {
+    for (std::size_t e = 0; e < row.size(); ++e) {
+      if (entries[e] == T{}) continue;
+      column.push_back(row[e]);
+      values.push_back(entries[e]);
+    }
+    if (std::ssize(column) > max_sparse_size)
+      fail<OutOfMemory>("R has too many entries for a second QR");
+    name.push_back(row.front());
+    start.push_back(static_cast<Int>(column.size()));
+  }
+
   Int columns = 0;
   std::vector<Int> name{};
   std::vector<Int> start{0};

@@ -15,6 +15,14 @@ inline std::pair<Index, Index> shape_of(const Analysis& analysis, Transpose tran
                                     : std::pair(a.columns(), a.rows());
 }
 
+/// How many times packed arrays of those sizes hold m and n values.
+inline Index common_multiple(Index b_size, Index x_size, Index m, Index n) {
+  const Index count = (b_size + x_size) / std::max<Index>(m + n, 1);
+  if (b_size == m * count && x_size == n * count) return count;
+  fail("b has ", b_size, " values and x has ", x_size,
+       "; they must be whole columns, the same multiple of ", m, " and ", n);
+}
+
 template <Scalar T>
 void check_system(Index rows, Index columns, const View<const T>& b, const View<T>& x) {
   if (b.rows() == rows && x.rows() == columns && x.columns() == b.columns()) return;

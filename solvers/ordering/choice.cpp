@@ -205,7 +205,11 @@ Choice order_columns(const Pattern& pattern, const AnalysisOptions& options) {
     const auto length = static_cast<double>(pattern.row(i).size());
     edges += length > longest ? length : length * (length + 1) / 2;
   }
-  return choose(options, Method::qr, pattern.row_start, edges, [&](Attempt attempt) {
+  AnalysisOptions feasible = options;
+  if (options.ordering == Ordering::automatic &&
+      std::min(2 * edges, std::pow(pattern.columns, 2)) > max_sparse_size)
+    feasible.ordering = Ordering::amd;
+  return choose(feasible, Method::qr, pattern.row_start, edges, [&](Attempt attempt) {
     const bool by_degree = attempt.ordering == Ordering::amd && !pattern.column.empty();
     return follow(by_degree ? column_minimum_degree(pattern)
                             : order_by(attempt, column_graph(pattern)));

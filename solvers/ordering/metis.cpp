@@ -51,9 +51,13 @@ Permutation metis_dissection(const Graph& graph) {
   std::vector<idx_t> adjacent(graph.adjacent.begin(), graph.adjacent.end());
   std::vector<idx_t> order(size);
   std::vector<idx_t> position(size);
-  const ProcessStateGuard guard;
-  const int status = METIS_NodeND(&size, start.data(), adjacent.data(), nullptr, nullptr,
-                                  order.data(), position.data());
+  const int status = [&] {
+    const ProcessStateGuard guard;
+    return METIS_NodeND(&size, start.data(), adjacent.data(), nullptr, nullptr, order.data(),
+                        position.data());
+  }();
+  if (status == METIS_ERROR)
+    std::raise(SIGTERM);  // METIS has caught it in the application's place.
   if (status == METIS_ERROR_MEMORY) fail<OutOfMemory>("the METIS ordering ran out of host memory");
   if (status != METIS_OK) fail<Error>("the METIS ordering failed with status ", status);
   return {order.begin(), order.end()};

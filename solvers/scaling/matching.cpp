@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <random>
 
 namespace carya::detail {
 namespace {
@@ -119,13 +120,21 @@ class Assignment {
           return e >= 0 && a.at(i, e) == 0 ? i : -1;
         },
         a.step);
-    const Array<Int> rest = indices_where(pattern_.rows, [&](Int i) { return column_of[i] < 0; });
+    Array<Int> rest = indices_where(pattern_.rows, [&](Int i) { return column_of[i] < 0; });
     if (rest.empty()) return;
     columns_ = tabulate(pattern_.rows, [&](Int j) { return Column{unreached, column_of[j], -1}; });
     for (const Int i : rest) take_free_column(i);
-    for (const Int i : rest) {
+    // Along a chain each search walks back over all that those before it have joined, which takes
+    // quadratic time. In a random order the pieces stay short.
+    constexpr Index patience = 8;
+    Index left = patience * pattern_.row_start.back();
+    std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): results must repeat.
+    for (std::size_t k = 0; k < rest.size(); ++k) {
       stop_if_cancelled();
-      if (column_of[i] < 0) augment(i);
+      if (left < 0) std::swap(rest[k], rest[k + random() % (rest.size() - k)]);
+      if (column_of[rest[k]] >= 0) continue;
+      augment(rest[k]);
+      left -= std::ssize(reached_);
     }
   }
 

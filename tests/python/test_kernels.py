@@ -87,3 +87,29 @@ def test_torch_pending_conjugation(place, draw):
     check(place.get(out), whole(a.conj(), True, True) @ x.conj())
     with pytest.raises(ValueError, match="gradients"):
         carya.hemv(place.put(a).requires_grad_(), place.put(x))
+
+
+def test_libraries_on_streams_of_their_own(draw):
+    cupy, torch = map(pytest.importorskip, ("cupy", "torch"))
+    a, x = draw((3000, 3000), "f"), draw(3000)
+    out = cupy.zeros(3000)
+    with torch.cuda.stream(torch.cuda.Stream()):
+        carya.symv(cupy.array(a), torch.as_tensor(x, device="cuda"), out=out)
+    np.testing.assert_allclose(out.get(), whole(a.astype("d"), True, False) @ x, atol=1e-10)
+
+
+def test_a_graph_outlasts_many_streams(draw):
+    cupy = pytest.importorskip("cupy")
+    a, x = draw((3000, 3000)), draw(3000)
+    operands, out = (cupy.array(a), cupy.array(x)), cupy.zeros(3000)
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        carya.symv(*operands)
+        stream.begin_capture()
+        carya.symv(*operands, out=out)
+        graph = stream.end_capture()
+    for _ in range(70):
+        with cupy.cuda.Stream():
+            carya.symv(*operands)
+    graph.launch()
+    np.testing.assert_allclose(out.get(), whole(a, True, False) @ x, atol=1e-10)

@@ -129,6 +129,17 @@ def test_iterations_that_end_early(device):
         carya.CG(a, lambda r: 1 // 0, device=device).solve(b)
 
 
+def test_memory_cap(device):
+    a = laplacian(16)
+    carya.cap_memory(device, carya.memory_in_use(device) + 100_000)
+    try:
+        with pytest.raises(MemoryError, match="needs about"):
+            carya.Cholesky(a, device=device)
+    finally:
+        carya.cap_memory(device, 0)
+    check(a, carya.Cholesky(a, device=device).solve(np.ones(4096)), np.ones(4096))
+
+
 def test_errors(device):
     with pytest.raises(carya.NotPositiveDefinite) as failure:
         carya.Cholesky(np.diag([1, -1, 1]), device=device)

@@ -61,7 +61,7 @@ struct Product {
   Index stride = 0;
   int count = 1;
   bool conjugate = false;                     ///< Whether a transposed A is also conjugated.
-  const Real<T>* inverse_diagonal = nullptr;  ///< Of a triangle; null for a unit diagonal.
+  const Real<T>* inverse_diagonal = nullptr;  ///< On the CPU, of a triangle; null for a unit one.
 };
 
 /// C -= A B, where B(p, j) is b[p * b_down + j * b_across].
@@ -118,7 +118,11 @@ template <class Crew, class Share, class T>
 CARYA_KERNEL void clear(Share& share, Dense<T> a, int columns) {
   const int rows = a.leading;
   share_columns<Crew>(share, rows, columns, [=](int first, int end) {
-    Crew::each(rows * (end - first), [to = &a(0, first)](int e) { to[e] = T{}; });
+    constexpr int most = 1 << 30;
+    const Index size = Index{rows} * (end - first);
+    for (Index at = 0; at < size; at += most)
+      Crew::each(static_cast<int>(lesser<Index>(size - at, most)),
+                 [to = &a(0, first) + at](int e) { to[e] = T{}; });
   });
 }
 

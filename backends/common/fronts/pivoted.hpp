@@ -6,6 +6,7 @@
 //   upward(sweep, cancel)               the same, and may throw once that flag is set
 //   share(host array, size)             a device address for an array that outlives the walker
 //   download(host, device, size)        waits, and copies
+//   grown(buffer, size)                 buffer.reserve(size), where the queue allows it
 //   spare(first, size)                  if the crew is one thread: this memory is not needed soon
 #pragma once
 
@@ -88,8 +89,7 @@ class Pivoted final : public carya_factors {
     for (sweep(values, pivoting); used_.overflows > 0; sweep(values, pivoting)) {
       if (pivoting.may_replan == 0)
         return {.failed_pivot = -1, .rank = 0, .negative = 0, .replans = -1, .smallest_pivot = 0};
-      room_.template grow<T>(tree_, download(records_.data(), tree_.fronts), used_);
-      plan();
+      replan();
       ++replans;
     }
     Executor executor(queue_);
@@ -176,6 +176,19 @@ class Pivoted final : public carya_factors {
     walker_ = std::move(walker);
   }
 
+  /// If more room cannot be had, values that fit the old plan must still factor.
+  void replan() {
+    Room<Crew> other = room_;
+    other.template grow<T>(tree_, download(records_.data(), tree_.fronts), used_);
+    std::swap(room_, other);
+    try {
+      plan();
+    } catch (...) {
+      room_ = std::move(other);
+      throw;
+    }
+  }
+
   template <class Item>
   std::vector<Item> download(const Item* device, Index size) const {
     std::vector<Item> host(size);
@@ -218,7 +231,7 @@ class Pivoted final : public carya_factors {
   /// Moves x aside, for the sweep to read.
   Solving<T> solving(carya_mode mode, const carya_block& x) {
     const Dense<T> to{static_cast<T*>(x.data), static_cast<int>(x.column_stride)};
-    const Dense<T> from{aside_.reserve(x.rows * x.columns), static_cast<int>(x.rows)};
+    const Dense<T> from{walker_->grown(aside_, x.rows * x.columns), static_cast<int>(x.rows)};
     Executor(queue_).for_each(
         x.rows, x.columns,
         MoveEntry<T>{Block<T>(x), Block<T>({from.data, x.rows, x.columns, 1, x.rows})});
@@ -227,7 +240,7 @@ class Pivoted final : public carya_factors {
             static_cast<int>(x.columns),
             from,
             to,
-            vectors_.reserve(used_.taken.vector_rows * x.columns)};
+            walker_->grown(vectors_, used_.taken.vector_rows * x.columns)};
   }
 
   carya_queue* queue_;

@@ -83,7 +83,7 @@ class QrFront {
   [[nodiscard]] CARYA_KERNEL int own_rows_before(int column) const {
     int low = 0;
     for (int high = own_rows_; low < high;) {
-      const int middle = (low + high) / 2;
+      const int middle = low + (high - low) / 2;
       own_lead(middle) < column ? low = middle + 1 : high = middle;
     }
     return low;

@@ -75,6 +75,9 @@ CARYA_API carya_status carya_get_stream(const carya_device* device, void** strea
 CARYA_API carya_status carya_set_threads(const carya_device* device, int threads);
 CARYA_API carya_status carya_synchronize(const carya_device* device);
 
+/* Both are in bytes, over all queues of the device's processor. A cap of 0 is none. */
+CARYA_API carya_status carya_memory_in_use(const carya_device* device, int64_t* bytes);
+CARYA_API carya_status carya_cap_memory(const carya_device* device, int64_t bytes);
 CARYA_API carya_status carya_allocate(const carya_device* device, int64_t bytes, void** memory);
 CARYA_API carya_status carya_release(const carya_device* device, void* memory);
 /* These wait for the queue. */
@@ -134,7 +137,7 @@ CARYA_KERNEL_TYPES(CARYA_DECLARE)
 
 typedef struct carya_matrix carya_matrix;
 
-typedef enum carya_format { CARYA_COO, CARYA_CSR, CARYA_CSC } carya_format;
+typedef enum carya_format CARYA_ANY_INT { CARYA_COO, CARYA_CSR, CARYA_CSC } carya_format;
 
 /* Entries may come in any order, and repeats add. */
 typedef struct carya_pattern {
@@ -147,10 +150,10 @@ typedef struct carya_pattern {
 } carya_pattern;
 
 /* `given` counts the values as they were listed, and `entries` those of the whole matrix. */
-CARYA_API carya_status carya_matrix_sizes(const carya_matrix*, int64_t* rows, int64_t* columns,
+CARYA_API carya_status carya_matrix_sizes(const carya_matrix* a, int64_t* rows, int64_t* columns,
                                           int64_t* given, int64_t* entries);
-CARYA_API carya_status carya_write_matrix(const char* path, const carya_matrix*);
-CARYA_API void carya_free_matrix(carya_matrix*);
+CARYA_API carya_status carya_write_matrix(const char* path, const carya_matrix* a);
+CARYA_API void carya_free_matrix(carya_matrix* a);
 
 #define CARYA_DECLARE(t, T, Real)                                                                \
   /* Without a device, the arrays are on the host. */                                            \
@@ -170,7 +173,7 @@ CARYA_SOLVER_TYPES(CARYA_DECLARE)
 
 /* ---- What the solvers take and report. The C++ headers explain each item. ---- */
 
-typedef enum carya_ordering {
+typedef enum carya_ordering CARYA_ANY_INT {
   CARYA_AUTOMATIC_ORDERING,
   CARYA_NO_ORDERING,
   CARYA_RCM,
@@ -180,7 +183,7 @@ typedef enum carya_ordering {
   CARYA_GIVEN_ORDERING
 } carya_ordering;
 
-typedef enum carya_preconditioning {
+typedef enum carya_preconditioning CARYA_ANY_INT {
   CARYA_JACOBI,
   CARYA_ILU0,
   CARYA_IC0,
@@ -248,18 +251,20 @@ typedef struct carya_analysis carya_analysis;
 typedef struct carya_factorization carya_factorization;
 
 /* The options must name the method. The device is the one expected to factor, or null. */
-CARYA_API carya_status carya_analyze(const carya_device*, const carya_matrix*, const carya_options*,
-                                     carya_analysis**);
-CARYA_API carya_status carya_get_permutation(const carya_analysis*, int32_t* host_permutation);
-CARYA_API void carya_free_analysis(carya_analysis*);
+CARYA_API carya_status carya_analyze(const carya_device* device, const carya_matrix* a,
+                                     const carya_options* options, carya_analysis** made);
+CARYA_API carya_status carya_get_permutation(const carya_analysis* analysis,
+                                             int32_t* host_permutation);
+CARYA_API void carya_free_analysis(carya_analysis* analysis);
 /* Factors, after an analysis of its own if none is given. */
-CARYA_API carya_status carya_factorize(const carya_device*, const carya_matrix*,
-                                       const carya_analysis*, const carya_options*,
-                                       carya_factorization**);
+CARYA_API carya_status carya_factorize(const carya_device* device, const carya_matrix* a,
+                                       const carya_analysis* analysis, const carya_options* options,
+                                       carya_factorization** made);
 /* Of the last values. `member` counts a batch's matrices from 0, and is otherwise 0. */
-CARYA_API carya_status carya_get_report(const carya_factorization*, int64_t member, carya_report*);
-CARYA_API carya_status carya_condition(carya_factorization*, double* estimate);
-CARYA_API void carya_free_factorization(carya_factorization*);
+CARYA_API carya_status carya_get_report(const carya_factorization* factors, int64_t member,
+                                        carya_report* report);
+CARYA_API carya_status carya_condition(carya_factorization* factors, double* estimate);
+CARYA_API void carya_free_factorization(carya_factorization* factors);
 
 #define CARYA_DECLARE(t, T, Real)                                                                  \
   /* In one call, by any method. Without a device it chooses one, and b and x are on the host. */  \
@@ -293,18 +298,18 @@ typedef struct carya_iteration carya_iteration;
 /* Sets y from x, both in the device's memory. Any result but 0 ends the solve as a failure. */
 typedef int (*carya_multiply)(void* context, const void* x, void* y);
 
-CARYA_API carya_status carya_sparse_operator(const carya_device*, const carya_matrix*,
-                                             carya_operator**);
+CARYA_API carya_status carya_sparse_operator(const carya_device* device, const carya_matrix* a,
+                                             carya_operator** made);
 /* From a sparse operator. After that has new values, carya_refresh takes them. */
-CARYA_API carya_status carya_preconditioner(carya_preconditioning, const carya_operator* a,
-                                            carya_operator**);
+CARYA_API carya_status carya_preconditioner(carya_preconditioning kind, const carya_operator* a,
+                                            carya_operator** made);
 CARYA_API carya_status carya_refresh(carya_operator* preconditioner);
-CARYA_API void carya_free_operator(carya_operator*);
+CARYA_API void carya_free_operator(carya_operator* a);
 /* By the options' method and restart. The preconditioner may be null. */
 CARYA_API carya_status carya_create_iteration(const carya_operator* a,
                                               const carya_operator* preconditioner,
-                                              const carya_options*, carya_iteration**);
-CARYA_API void carya_free_iteration(carya_iteration*);
+                                              const carya_options* options, carya_iteration** made);
+CARYA_API void carya_free_iteration(carya_iteration* iteration);
 
 #define CARYA_DECLARE(t, T, Real)                                                                \
   /* A Hermitian matrix in the device's memory, which is not copied. */                          \
@@ -332,10 +337,10 @@ CARYA_SOLVER_TYPES(CARYA_DECLARE)
  */
 
 /* Whether the pattern is symmetric. */
-CARYA_API carya_status carya_csrissym(const carya_device*, int m, int nnz, int base,
+CARYA_API carya_status carya_csrissym(const carya_device* device, int m, int nnz, int base,
                                       const int* row_start, const int* column, int* is_symmetric);
 /* A(p, p) is the reordered matrix. */
-CARYA_API carya_status carya_csrorder(const carya_device*, int m, int nnz, int base,
+CARYA_API carya_status carya_csrorder(const carya_device* device, int m, int nnz, int base,
                                       const int* row_start, const int* column, int reorder, int* p);
 
 #define CARYA_DECLARE(t, T, Real)                                                                 \

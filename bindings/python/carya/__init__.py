@@ -14,7 +14,7 @@ from carya._errors import (
 )
 from carya._iterative import CG, GMRES, MINRES, BiCGStab, IterativeSolver
 from carya._kernels import hemv, symv
-from carya._native import DeviceInfo, Report, devices
+from carya._native import DeviceInfo, Report, cap_memory, devices, memory_in_use
 
 __all__ = [
     "CG",
@@ -38,8 +38,10 @@ __all__ = [
     "PivotError",
     "Report",
     "SingularMatrix",
+    "cap_memory",
     "devices",
     "hemv",
+    "memory_in_use",
     "solve",
     "solve_and_report",
     "symv",

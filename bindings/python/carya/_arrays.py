@@ -16,9 +16,8 @@ Type: TypeAlias = np.dtype[Any]
 PER_THREAD_STREAM = 2
 
 
-@functools.lru_cache(maxsize=64)
-def _adopted(gpu: int, stream: int, keeps: object) -> _native.Device:
-    """The cache holds on to the stream's owner, or tells threads apart."""
+def _adopt(gpu: int, stream: int, keeps: object = None) -> _native.Device:
+    """Through `keeps` a cache holds on to the stream's owner, or tells threads apart."""
     return _native.Device.adopt(stream, f"cuda:{gpu}")
 
 
@@ -43,7 +42,8 @@ class Library:
         """Until that stream has done its work."""
 
     def dtype(self, array: Array) -> Type:
-        return np.dtype(array.dtype)
+        dtype: Type = array.dtype
+        return dtype
 
     def empty(self, like: Array, shape: tuple[int, ...], dtype: Type | None = None) -> Array:
         """Stored by columns."""
@@ -51,7 +51,7 @@ class Library:
 
     def typed(self, array: Array, dtype: Type) -> Array:
         """What a solver can read: on the host by columns, and on a GPU with any strides."""
-        return np.require(array, dtype, "FA")
+        return np.require(array, dtype, ["F", "A"])
 
     def host(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array)
@@ -75,6 +75,8 @@ class Other(Library):
 class CuPy(Library):
     def __init__(self) -> None:
         self.cupy = sys.modules["cupy"]
+        self.adopted = functools.lru_cache(maxsize=64)(_adopt)
+        self.captured: set[_native.Device] = set()  # A graph uses its queue's workspace.
 
     def export(self, array: Array) -> object:
         return array.__dlpack__(stream=-1)
@@ -86,7 +88,10 @@ class CuPy(Library):
         gpu = array.device.id
         stream = self.cupy.cuda.get_current_stream(gpu)
         is_own = stream.ptr != PER_THREAD_STREAM
-        return _adopted(gpu, stream.ptr, stream if is_own else threading.get_ident())
+        queue = self.adopted(gpu, stream.ptr, stream if is_own else threading.get_ident())
+        if stream.ptr != 0 and stream.is_capturing():
+            self.captured.add(queue)
+        return queue
 
     def wait(self, array: Array) -> None:
         with array.device:
@@ -113,6 +118,7 @@ class Torch(Library):
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
         self.to_dlpack = self.torch.utils.dlpack.to_dlpack
+        self.adopted = functools.cache(_adopt)  # Its streams come from a small pool.
 
     def wrap(self, array: Array) -> Array:
         """DLPack knows nothing of a tensor's pending conjugation or negation."""
@@ -133,7 +139,7 @@ class Torch(Library):
         if gpu is None:
             return None
         # The public way to the stream takes longer than a launch.
-        return _adopted(gpu, self.torch._C._cuda_getCurrentRawStream(gpu), None)
+        return self.adopted(gpu, self.torch._C._cuda_getCurrentRawStream(gpu))
 
     def wait(self, array: Array) -> None:
         if array.is_cuda:
@@ -161,8 +167,10 @@ class _Libraries(dict[type, Library]):
     def __missing__(self, kind: type) -> Library:
         self[kind] = Other()
         for module, name, library in ("cupy", "ndarray", CuPy), ("torch", "Tensor", Torch):
-            if module in sys.modules and issubclass(kind, getattr(sys.modules[module], name)):
-                self[kind] = library()
+            if module in sys.modules and issubclass(
+                kind, base := getattr(sys.modules[module], name)
+            ):
+                self[kind] = library() if kind is base else self[base]
         return self[kind]
 
 

@@ -60,7 +60,7 @@ def solve_and_report(
 
 
 def solve(a: Matrix, b: Array, **options: Any) -> Array:
-    """The x of `solve_and_report`, which lists the options. It is an array of b's library and place."""
+    """The x of `solve_and_report`, which lists the options, in b's library and place."""
     return solve_and_report(a, b, **options)[0]
 
 
@@ -106,7 +106,7 @@ class Factorization:
         self.report = self._native.report()
 
     def refactor(self, a: Matrix) -> None:
-        """Factors a matrix of the same pattern and format, or a vector like the first one's `data`."""
+        """Factors a matrix of the same pattern and format, or a vector like its `data`."""
         with self._lock:
             if is_sparse(a) or (values := Vectors(a, "the values")).array.ndim == 2:
                 matrix = Entries(a).native(self.dtype, self._symmetry)

@@ -43,7 +43,7 @@ class SingularMatrix(PivotError):
 
 
 class NotConverged(NumericalError):
-    """`history` has the relative residuals. An IterativeSolver also leaves what it reached in `x`."""
+    """`history` has the relative residuals. An IterativeSolver also leaves its last `x`."""
 
     def __init__(self, message: str, history: Sequence[float] = ()) -> None:
         super().__init__(message)

@@ -62,7 +62,7 @@ class IterativeSolver:
             self.shape, self.dtype, gpu = a.shape, computing_type(a.dtype), None
             nowhere = np.empty(0, np.int32)
             matrix = _native.Matrix.make(
-                "coo", *self.shape, nowhere, nowhere, np.empty(0, self.dtype), "general"
+                "coo", a.shape[0], a.shape[1], nowhere, nowhere, np.empty(0, self.dtype), "general"
             )
         if self.shape[0] != self.shape[1]:
             raise InvalidArgument(

@@ -18,7 +18,7 @@ def symv(
 ) -> Array:
     """Returns alpha A x + beta out, in `out` if that is given, from one triangle of a symmetric A.
 
-    x is a vector, or has a vector in each column. On a GPU the product is queued on the current stream.
+    x is a vector, or has a vector in each column. A GPU queues it on the current stream.
     """
     return _multiply(a, x, out, alpha, beta, lower, False)
 
@@ -45,15 +45,19 @@ def _multiply(
         raise InvalidArgument("beta multiplies `out`, which is not given")
     y = of_x.empty(x, x.shape) if out is None else out
     of_y = libraries[type(y)]
-    if of_y.wrap(y) is y and try_symv(
-        of_x.queue(x),
-        of_a.export(a),
-        of_x.export(x),
-        of_y.export(y),
-        alpha,
-        beta,
-        bool(lower),
-        hermitian,
+    if (
+        of_a is of_x is of_y
+        and of_y.wrap(y) is y
+        and try_symv(
+            of_x.queue(x),
+            of_a.export(a),
+            of_x.export(x),
+            of_y.export(y),
+            alpha,
+            beta,
+            bool(lower),
+            hermitian,
+        )
     ):
         return y
     return _multiply_copies(a, x, out, alpha, beta, lower, hermitian)
@@ -62,7 +66,7 @@ def _multiply(
 def _multiply_copies(
     a: Array, x: Array, out: Array, alpha: complex, beta: complex, lower: bool, hermitian: bool
 ) -> Array:
-    """For mixed types, odd strides, and an `out` that may overlap. A is copied only if it must be."""
+    """For mixed types or libraries, odd strides and overlaps. A is copied only if it must be."""
     operands = [taken(array) for array in (a, x, out) if array is not None]
     if len({library.gpu(array) for library, array in operands}) > 1:
         raise InvalidArgument("a, x and out must be on one device")
@@ -77,10 +81,15 @@ def _multiply_copies(
 
     def attempt(matrix: Array) -> bool:
         exported = of_a.export(matrix), of_x.export(x), of_y.export(y)
+        for library, array in (of_a, matrix), (of_y, y):
+            if library is not of_x:
+                library.wait(array)
         return try_symv(of_x.queue(x), *exported, alpha, beta, bool(lower), hermitian)
 
-    if not attempt(a) and not attempt(of_a.packed(a, dtype)):
+    if not attempt(a) and not attempt(a := of_a.packed(a, dtype)):
         raise InvalidArgument("a, x and out must be in one kind of memory")
+    if not of_a is of_x is of_y:  # Each library has a stream of its own.
+        of_x.wait(x)
     if out is None:
         return y
     out[...] = y

@@ -51,8 +51,10 @@ class Entries:
 
     def native(self, dtype: Type, symmetry: Symmetry = "general") -> _native.Matrix:
         require_castable(self.dtype, dtype)
-        first, second = (np.require(on_host(indices), None, "CA") for indices in self._indices)
-        values = np.require(on_host(self._values), dtype, "CA")
+        first, second = (
+            np.require(on_host(indices), None, ["C", "A"]) for indices in self._indices
+        )
+        values = np.require(on_host(self._values), dtype, ["C", "A"])
         return _native.Matrix.make(self._format, *self.shape, first, second, values, symmetry)
 
 

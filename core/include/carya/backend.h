@@ -453,6 +453,12 @@ typedef struct carya_transfer {
   int64_t to_pitch, from_pitch, bytes, runs;
 } carya_transfer;
 
+/* In bytes, over all queues of one device. */
+typedef struct carya_budget {
+  int64_t cap; /* 0 for none */
+  int64_t used;
+} carya_budget;
+
 typedef struct carya_backend {
   uint32_t abi; /* CARYA_BACKEND_ABI; the first field in every version */
   /* Why the last call on this thread failed. */
@@ -471,6 +477,8 @@ typedef struct carya_backend {
   carya_status (*transfer)(carya_queue*, const carya_transfer*);
   /* The table of a group of operations, or null. A name never changes its meaning. */
   const void* (*group)(const char* name);
+  /* Sets the cap unless it is negative, then fills the record. */
+  carya_status (*budget)(carya_queue*, carya_budget*);
 } carya_backend;
 
 /* The one symbol that a plugin exports. `abi` is libcarya's version, for a plugin that has several.

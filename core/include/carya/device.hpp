@@ -67,6 +67,11 @@ class CARYA_API Device {
   [[nodiscard]] int threads() const;
   void set_threads(int threads) const;
 
+  /// The bytes that Carya holds on this processor, over all its queues.
+  [[nodiscard]] Index memory_in_use() const;
+  /// A call that would pass the cap throws OutOfMemory, on any of those queues. 0 lifts it.
+  void cap_memory(Index bytes) const;
+
   /// The queue's stream, such as a cudaStream_t. Throws Unsupported if the backend has none.
   [[nodiscard]] void* stream() const;
 

@@ -8,6 +8,13 @@
 /* Marks what a library or a plugin exports. */
 #define CARYA_API __attribute__((visibility("default")))
 
+/* Marks an enumeration that a caller may fill with any int, which C++ must then be able to hold. */
+#ifdef __cplusplus
+#define CARYA_ANY_INT : int
+#else
+#define CARYA_ANY_INT
+#endif
+
 typedef enum carya_status {
   CARYA_OK,
   CARYA_UNSUPPORTED,   /* a valid request that this backend does not serve */
@@ -23,7 +30,7 @@ typedef enum carya_status {
   CARYA_NOT_CONVERGED
 } carya_status;
 
-typedef enum carya_scalar {
+typedef enum carya_scalar CARYA_ANY_INT {
   CARYA_FLOAT,
   CARYA_DOUBLE,
   CARYA_COMPLEX_FLOAT,
@@ -35,7 +42,7 @@ typedef enum carya_scalar {
 } carya_scalar;
 
 /* How entry (j, i) follows from entry (i, j). */
-typedef enum carya_symmetry {
+typedef enum carya_symmetry CARYA_ANY_INT {
   CARYA_GENERAL,
   CARYA_SYMMETRIC,
   CARYA_HERMITIAN,
@@ -43,7 +50,7 @@ typedef enum carya_symmetry {
 } carya_symmetry;
 
 /* A backend is asked only for the four factorizations. */
-typedef enum carya_method {
+typedef enum carya_method CARYA_ANY_INT {
   CARYA_AUTOMATIC_METHOD,
   CARYA_CHOLESKY,
   CARYA_LDLT,

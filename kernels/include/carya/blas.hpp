@@ -170,9 +170,9 @@ void iamax(const View<X>& x, const View<Index>& result) {
   detail::reduce(detail::type_of<std::remove_const_t<X>>, detail::Reduction::iamax, x, x, result);
 }
 
-/// Prepares the queue for every kernel here on entries of T: SYMV and SYR2 up to that order, SYMV
-/// on up to `vectors` columns, and the others at any size. Such a call then neither allocates nor
-/// waits.
+/// Prepares the queue for every kernel here but `staircase` on entries of T: SYMV and SYR2 up to
+/// that order, SYMV on up to `vectors` columns, and the others at any size. Such a call then
+/// neither allocates nor waits.
 template <DenseScalar T>
 void reserve(const Device& device, Index order, Index vectors = 1) {
   detail::reserve(detail::type_of<T>, device, order, vectors);

@@ -30,11 +30,17 @@ class Collective {
 
   /// Runs the work, which may make these calls. If it throws in one process, or if they differ in
   /// the arguments, it throws in all.
-  virtual void together(std::initializer_list<double> arguments,
-                        const std::function<void()>& work) = 0;
+  template <class Work>
+  void together(std::initializer_list<double> arguments, const Work& work) {
+    run_together(arguments, std::cref(work));  // A copy might throw in one process alone.
+  }
   /// Each value becomes its sum over the processes, or its maximum.
   virtual void add(std::span<double> values) = 0;
   virtual void maximize(std::span<double> values) = 0;
+
+ private:
+  virtual void run_together(std::initializer_list<double> arguments,
+                            const std::function<void()>& work) = 0;
 };
 
 /// A square linear map on a device. It is cheap to copy.

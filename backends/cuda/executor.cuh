@@ -82,7 +82,7 @@ class Executor {
 
   const double* fetch(Index count) {
     queue_.fetched.resize(count);
-    download(queue_.fetched.data(), scratch_, count, queue_.stream);
+    queue_.download(queue_.fetched.data(), scratch_, count);
     return queue_.fetched.data();
   }
 

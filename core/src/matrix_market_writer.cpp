@@ -1,0 +1,99 @@
+// Writes matrices as Matrix Market. Threads print pieces, which go to the file in order.
+#include <carya/matrix_market.hpp>
+#include <charconv>
+
+#include "instantiate.hpp"
+#include "pattern.hpp"
+#include "text_file.hpp"
+
+namespace carya {
+namespace {
+
+using detail::Int;
+
+/// Lines of numbers, each with the fewest digits that read back exactly.
+class Piece {
+ public:
+  static constexpr Index lines = 8192;
+
+  template <class... Numbers>
+  void line(Numbers... numbers) {
+    (append(numbers), ...);
+    text_[size_ - 1] = '\n';
+  }
+
+  void move_to(detail::TextFileWriter& file) {
+    file.write({text_.data(), std::exchange(size_, 0)});
+  }
+
+ private:
+  static constexpr Index longest_line = 80;  ///< Two indices and two doubles.
+
+  template <class Number>
+  void append(Number number) {
+    if constexpr (ComplexScalar<Number>) {
+      append(number.real());
+      append(number.imag());
+    } else {
+      size_ = std::to_chars(&text_[size_], &text_.back(), number).ptr - text_.data();
+      text_[size_++] = ' ';
+    }
+  }
+
+  detail::Array<char> text_ = detail::Array<char>(lines * longest_line);
+  std::size_t size_ = 0;
+};
+
+/// print(piece, first, end) adds the lines of those entries.
+template <Scalar T, class Print>
+void write_entries(const std::filesystem::path& path, const char* format, const std::string& sizes,
+                   Index entries, const Print& print) {
+  detail::TextFileWriter file(path);
+  file.write(detail::message("%%MatrixMarket matrix ", format,
+                             ComplexScalar<T> ? " complex" : " real", " general\n", sizes, '\n'));
+  std::vector<Piece> pieces(
+      std::min<Index>(entries / Piece::lines + 1, Index{4} * omp_get_max_threads()));
+  const Index round = std::ssize(pieces) * Piece::lines;
+  for (Index start = 0; start < entries; start += round) {
+    detail::for_runs(std::min(round, entries - start), Piece::lines, [&](Index first, Index end) {
+      print(pieces[first / Piece::lines], start + first, start + end);
+    });
+    for (Piece& piece : pieces) piece.move_to(file);
+  }
+  detail::stop_if_cancelled();
+  file.commit();
+}
+
+}  // namespace
+
+template <Scalar T>
+void write_matrix_market(const std::filesystem::path& path, const SparseMatrix<T>& a) {
+  const detail::Pattern& pattern = a.pattern().data();
+  const Index entries = a.pattern().entries();
+  write_entries<T>(path, "coordinate", detail::message(a.rows(), ' ', a.columns(), ' ', entries),
+                   entries, [&](Piece& piece, Index first, Index end) {
+                     // The row, from 1, is the position of the first start beyond the entry.
+                     auto next = std::ranges::upper_bound(pattern.row_start, first);
+                     for (auto e = static_cast<Int>(first); e < end; ++e) {
+                       while (*next <= e) ++next;
+                       piece.line(next - pattern.row_start.begin(), pattern.column[e] + 1,
+                                  detail::entry_value(pattern, a.values(), e));
+                     }
+                   });
+}
+
+template <Scalar T>
+void write_matrix_market(const std::filesystem::path& path, const HostMatrix<T>& a) {
+  detail::check_host_matrix(a.rows, a.columns, std::ssize(a.values));
+  write_entries<T>(path, "array", detail::message(a.rows, ' ', a.columns), std::ssize(a.values),
+                   [&](Piece& piece, Index first, Index end) {
+                     for (Index e = first; e < end; ++e) piece.line(a.values[e]);
+                   });
+}
+
+#define CARYA_INSTANTIATE(T)                                                               \
+  template void write_matrix_market(const std::filesystem::path&, const SparseMatrix<T>&); \
+  template void write_matrix_market(const std::filesystem::path&, const HostMatrix<T>&);
+CARYA_FOR_EACH_SCALAR(CARYA_INSTANTIATE)
+
+}  // namespace carya
