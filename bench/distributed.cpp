@@ -1,6 +1,7 @@
 // Times the distributed SYMV and HEMV beside ScaLAPACK's, on the same arrays, and compares the
 // results.
 #include <CLI/CLI.hpp>
+#include <carya/blas.hpp>
 #include <carya/mpi.hpp>
 
 #include "support.hpp"
@@ -68,16 +69,23 @@ double compare(const Setting& setting, int n, char uplo) {
                                            y.data(), &one, &one, vector.data(), &one);
   };
 
+  // The limit: reading as many adjacent bytes as the rank has of the triangle, with no message.
+  const Vector<Real<T>> sum(grid.device(), 1);
+  const auto read = [&] {
+    asum(vector_view(grid.device(), own_a.data(), own_a.size() / 2), sum);
+    grid.device().synchronize();
+  };
+  const std::array<std::function<void()>, 3> calls{carya, peer, read};
+
   // They take turns, and every rank does as many rounds.
   const int repeats = is_timed ? static_cast<int>(std::clamp(1e8 / n / n, 2.0, 200.0)) : 1;
-  std::array<std::vector<double>, 2> times;
-  for (int round = 0; round < (is_timed ? 18 : 2); ++round) {
+  std::array<std::vector<double>, 3> times;
+  for (int round = 0; round < (is_timed ? 27 : 2); ++round) {
     MPI_Barrier(MPI_COMM_WORLD);
-    times.at(round % 2).push_back(most(measure::seconds([&] {
-                                    for (int k = 0; k < repeats; ++k)
-                                      round % 2 == 0 ? carya() : peer();
-                                  })) /
-                                  repeats);
+    const double seconds = measure::seconds([&] {
+      for (int k = 0; k < repeats; ++k) calls.at(round % 3)();
+    });
+    times.at(round % 3).push_back(most(seconds) / repeats);
   }
   double apart = 0;
   for (Index i = 0; const T& value : own_y.download()) {
@@ -87,14 +95,17 @@ double compare(const Setting& setting, int n, char uplo) {
   apart = most(apart);
   conformance::require(apart <= 8 * n * conformance::epsilon<T>, "n = ", n,
                        ": the results differ by ", apart);
-  for (auto& list : times) std::ranges::sort(list);
-  const double own = times[0][times[0].size() / 2];
-  const double peers = times[1][times[1].size() / 2];
-  if (rank == 0 && is_timed)
-    std::printf("| %s | %c | %d | %.1f | %.1f | %.2f | %.0e |\n",
-                ComplexScalar<T> ? "pzhemv" : "pdsymv", uplo, n, 1e6 * own, 1e6 * peers,
-                peers / own, apart);
-  return peers / own;
+  if (!is_timed) return 1;
+  const auto microseconds = [&](int k) {
+    std::ranges::sort(times.at(k));
+    return 1e6 * times.at(k)[times.at(k).size() / 2];
+  };
+  const double ratio = microseconds(1) / microseconds(0);
+  if (rank == 0)
+    std::printf("| %s | %c | %d | %.1f | %.1f | %.1f | %.2f | %.0e |\n",
+                ComplexScalar<T> ? "pzhemv" : "pdsymv", uplo, n, microseconds(0), microseconds(1),
+                microseconds(2), ratio, apart);
+  return ratio;
 }
 
 }  // namespace
@@ -132,8 +143,8 @@ int main(int argc, char** argv) try {
 
   if (rank == 0 && !is_check)
     std::puts(
-        "| routine | triangle | n | Carya, us | ScaLAPACK, us | speed-up | apart "
-        "|\n|---|---|---|---|---|---|---|");
+        "| routine | triangle | n | Carya, us | ScaLAPACK, us | bare read, us | speed-up | apart "
+        "|\n|---|---|---|---|---|---|---|---|");
   double logarithms = 0;
   double worst = HUGE_VAL;
   for (const int n : sizes) {

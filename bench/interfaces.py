@@ -90,12 +90,13 @@ def time_solve(compiled: Compiled, workload: str) -> dict[str, float]:
     b, x = np.ones(a.shape[0]), np.zeros(a.shape[0])
     arrays = a.indptr + 1, a.indices + 1, a.data, b, x
     calls = compiled.calls("solve", a.shape[0], a.nnz, *map(address, arrays))
-    calls["Python"] = lambda: np.copyto(x, carya.solve(a, b, device=compiled.device))
     for call in calls.values():
         x[:] = 0
         call()
         require_solution(a, x, b)
-    return medians(calls, 12)
+    calls["Python"] = partial(carya.solve, a, b, device=compiled.device)
+    require_solution(a, calls["Python"](), b)
+    return medians(calls, 24)
 
 
 def languages(compiled: Compiled) -> None:

@@ -1,7 +1,7 @@
 // Makes a failure on one rank a failure on all.
 //
-// Each round of messages follows a call of `agree`, with nothing between them that could throw. So
-// a rank that fails knows what the others will do next, and meets them there with its error.
+// Messages follow a call of `agree`, and no exception leaves before the last is sent. So a rank
+// that fails knows what the others will do next, and meets them there with its error.
 #pragma once
 
 #include <carya/mpi.hpp>

@@ -1,6 +1,7 @@
 // What stands behind a Grid.
 #pragma once
 
+#include <any>
 #include <array>
 
 #include "agreement.hpp"
@@ -39,6 +40,8 @@ class Ranks {
   const Device& device_holding(const void* data);
   /// Room on one of the two, until the next call.
   void* workspace(const Device& device, Index bytes);
+  /// The next one often has the same layouts.
+  [[nodiscard]] std::any& last_product() { return last_product_; }
 
  private:
   Agreement agreement_;
@@ -49,6 +52,7 @@ class Ranks {
   Turn turn_;
   std::vector<Device> devices_;
   std::optional<Vector<double>> workspace_;
+  std::any last_product_;
 };
 // NOLINTEND(bugprone-unchecked-optional-access)
 

@@ -50,9 +50,9 @@ Share::Share(Ranks& ranks, const Part& part, const char* name)
   if (leading_ < own_rows)
     fail("the leading dimension of ", name, " is ", leading, ", less than this rank's ", own_rows,
          " rows");
-  for (const Index number : {rows.block, Index{rows.source}, columns.block, Index{columns.source},
-                             part.first_row, part.first_column, part.rows, part.columns})
-    ranks.agreement().expect_alike({static_cast<double>(number)});
+  layout_ = {rows.block,     rows.source,       columns.block, columns.source,
+             part.first_row, part.first_column, part.rows,     part.columns};
+  for (const Index number : layout_) ranks.agreement().expect_alike({static_cast<double>(number)});
 }
 
 void Share::require_vector(Index size) const {

@@ -9,9 +9,13 @@ namespace carya::mpi::detail {
 /// A Part, checked.
 class Share {
  public:
+  /// What decides where each entry is, and so must be the same on all ranks.
+  using Layout = std::array<Index, 8>;
+
   /// Also has the ranks compare its layout when they next agree.
   Share(Ranks& ranks, const Part& part, const char* name);
 
+  [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const Axis& axis(Direction direction) const { return axes_.at(direction); }
   [[nodiscard]] Index count(Direction direction) const {
     return axis(direction).count(ranks_.place(direction));
@@ -54,6 +58,7 @@ class Share {
   const void* data_;
   std::array<Axis, 2> axes_;
   Index leading_;
+  Layout layout_{};
 };
 
 }  // namespace carya::mpi::detail

@@ -63,6 +63,7 @@ TEST_CASE("csrlsv's tolerance is absolute, on the diagonal of the factor") {
       CHECK(run(place, routine, scaled, {1, 1, 1}, 0.99 * entry).singularity == -1);
       const Result flagged = run(place, routine, scaled, {1, 1, 1}, 1.01 * entry, 2, 1);
       CHECK(flagged.singularity == 1);
+      CHECK(run(place, routine, {4, 0, 0, 1}, {1, 1}, 1).singularity == 1);
       check_close(flagged.x, {1, 1e10, 1});
     }
     // R is (5, 0.4) on its diagonal, whatever scaling would suit the rows.

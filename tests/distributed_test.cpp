@@ -81,11 +81,12 @@ struct Both {
 
 /// One product on parts of matrices, with every size, offset and layout drawn.
 template <Scalar T>
-void try_product(const Grid& grid, std::array<int, 2> shape, int kind, Index most, Random& random) {
+void try_product(const Grid& grid, std::array<int, 2> shape, int kind, Index most, Random& random,
+                 Index least = 0) {
   const Device cpu = Device::open("cpu");
   const bool is_gemv = kind < 3;
-  const Index m = random.below(most + 1);
-  const Index n = is_gemv ? random.below(most + 1) : m;
+  const Index m = least + random.below(most + 1);
+  const Index n = is_gemv ? least + random.below(most + 1) : m;
   const auto holding = [&](Index rows, Index columns) {
     const auto dealing = [&](Index size, int processes) {
       return Dealing{size + 2, 1 + random.below(random.below(2) == 0 ? 7 : most),
@@ -152,6 +153,14 @@ TEST_CASE_TEMPLATE("products match one device's", T, float, double, std::complex
     for (int round = 0; round < 40; ++round)
       try_product<T>(grid, {rows, columns}, round % 5, round < 5 ? 600 : (round < 20 ? 3 : 50),
                      random);
+  });
+}
+
+TEST_CASE("so do those whose vectors travel in pieces") {
+  on_each_grid([](const Grid& grid, int rows, int columns) {
+    Random random(rows);
+    for (const int kind : {0, 2, 4})
+      try_product<Complex>(grid, {rows, columns}, kind, 100, random, 1030);
   });
 }
 
@@ -233,6 +242,10 @@ TEST_CASE("a fault on one rank is an error on all, and the grid stays usable") {
     });
   }
   y.verify(0);
+  // This one comes between the messages, when the device first needs a workspace.
+  if (is_last) grid.device().cap_memory(1);
+  check_all_fail<OutOfMemory>("cap", with(good));
+  grid.device().cap_memory(0);
   gemv(1, good, input, 0, output);
   const Device cpu = Device::open("cpu");
   carya::gemv(1, a.on_one(cpu), x.on_one(cpu), 0, y.on_one(cpu));

@@ -152,7 +152,8 @@ TEST_CASE_TEMPLATE("what is written reads back exactly", T, float, double, std::
                  "line 1503: the gzip data is cut off");
 }
 
-TEST_CASE("the caller's locale changes nothing") {
+// glibc leaks its copy of LOCPATH.
+TEST_CASE("the caller's locale changes nothing" * doctest::skip(is_sanitized)) {
   const Scratch folder;
   const auto a = laplacian<double>(grid(40, 40), 4.5);
   write_matrix_market(folder.path("classic"), a);

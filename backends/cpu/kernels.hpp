@@ -35,6 +35,8 @@ struct Panel {
   /// for its columns.
   const Computed<S>* factors = nullptr;
   Index top = 0;
+  /// With 1, `top` or `rows` is that of column `first`, and is one more in each next column.
+  int top_slope = 0, bottom_slope = 0;
 };
 
 /// For the group "dense", on packed entries of S.

@@ -1,6 +1,5 @@
 // The product of a carya_staircase. Its columns are cut into parts of equal area, whose row sums
-// are added in order, so threads change no bit. SYMV's kernel takes what a few columns have in
-// common.
+// are added in order, so threads change no bit. SYMV's kernel takes a few columns at a time.
 #pragma once
 
 #include "cpu/operands.hpp"
@@ -53,26 +52,31 @@ class Staircase {
     constexpr int prefetch_bytes = 1536;
     const T* const factors = x_ + stairs_.rows;
     T* const column_sums = y_ + stairs_.rows;
-    const Rows common = stairs_.common(first, end);
-    if (common.first < common.end) {
-      vector_kernels<T>().panel({.a = stairs_.a.data,
-                                 .leading = stairs_.a.column_stride,
-                                 .rows = common.end,
-                                 .region = Region::both,
-                                 .conjugates = stairs_.is_hermitian,
-                                 .first = first,
-                                 .end = end,
-                                 .x = x,
-                                 .axpy = row_sums,
-                                 .dot = column_sums,
-                                 .prefetch_bytes = prefetch_bytes,
-                                 .factors = factors,
-                                 .top = common.first});
-    }
+    // Where the diagonal drops a row in each column, the kernel follows it.
+    const bool is_lower = stairs_.is_lower;
+    const auto border = [&](int j) { return is_lower ? stairs_.not_below(j) : stairs_.above(j); };
+    int slope = 1;
+    for (int j = first + 1; j < end; ++j) slope &= border(j) == border(j - 1) + 1 ? 1 : 0;
+    const Rows taken = stairs_.common(first, slope == 1 ? first + 1 : end);
+    vector_kernels<T>().panel({.a = stairs_.a.data,
+                               .leading = stairs_.a.column_stride,
+                               .rows = taken.end,
+                               .region = Region::both,
+                               .conjugates = stairs_.is_hermitian,
+                               .first = first,
+                               .end = end,
+                               .x = x,
+                               .axpy = row_sums,
+                               .dot = column_sums,
+                               .prefetch_bytes = prefetch_bytes,
+                               .factors = factors,
+                               .top = taken.first,
+                               .top_slope = is_lower ? slope : 0,
+                               .bottom_slope = is_lower ? 0 : slope});
     for (int j = first; j < end; ++j) {
       const Rows stored = stairs_.stored(j);
-      for (int i = stairs_.is_lower ? stored.first : common.end;
-           i < (stairs_.is_lower ? common.first : stored.end); ++i)
+      const int reached = (is_lower ? taken.first : taken.end) + slope * (j - first);
+      for (int i = is_lower ? stored.first : reached; i < (is_lower ? reached : stored.end); ++i)
         stairs_.take(i, j, stairs_.a(i, j), x[i], factors[j], row_sums[i], column_sums[j]);
     }
   }

@@ -67,11 +67,9 @@ class Judged {
 
   /// The first column whose diagonal entry is too small, or -1.
   [[nodiscard]] Index first_small(double tolerance) const {
-    const bool is_cholesky = factors_.analysis().method() == Method::cholesky;
     const std::vector<double> diagonal = factors_.diagonal();
-    const auto found = std::ranges::find_if(diagonal, [&](double size) {
-      return size == 0 || size < tolerance || (is_cholesky && size == tolerance);
-    });
+    const auto found =
+        std::ranges::find_if(diagonal, [&](double size) { return size == 0 || size <= tolerance; });
     return found == diagonal.end() ? -1 : found - diagonal.begin();
   }
 

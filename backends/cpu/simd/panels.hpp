@@ -16,15 +16,19 @@ class PanelColumns {
   static HWY_INLINE void multiply(const Panel<A>& panel, Index j, Index offset) {
     const T* const x = panel.x + offset;
     T* const y = has_axpy ? panel.axpy + offset : nullptr;
-    const Index n = panel.rows;
+    const int top_slope = is_both ? panel.top_slope : 0;
+    const int bottom_slope = is_both ? panel.bottom_slope : 0;
+    const Index top = panel.top + top_slope * (j - panel.first);
+    const Index n = panel.rows + bottom_slope * (j - panel.first);
+    const Index last_end = n + bottom_slope * (Count - 1);
     Columns<A, Count, has_axpy, has_dot> columns(
         panel.a + j * panel.leading, panel.leading,
         has_axpy ? (is_both ? panel.factors : x) + j : nullptr, false);
 
     // Vectors lie on one grid from row 0. Those that meet the diagonal or the last row are edges.
-    Index i = (is_lower ? j + 1 : (is_both ? panel.top : 0)) / S::width * S::width;
+    Index i = (is_lower ? j + 1 : (is_both ? top : 0)) / S::width * S::width;
     // Hardware prefetch loses each column at its end, so ask ahead, and on into the next columns.
-    const auto bottom = round_up<Index>(is_upper ? j + Count : n, S::width);
+    const auto bottom = round_up<Index>(is_upper ? j + Count : last_end, S::width);
     const Index length = bottom - i;
     const Index wanted = panel.prefetch_bytes / Index{sizeof(A)};
     const Index distance = HWY_MIN(wanted, length);
@@ -38,13 +42,13 @@ class PanelColumns {
     };
     for (; is_lower && i < j + Count; i += S::width)
       take([&](auto u, auto v) HWY_ATTR { return columns.edge(i, u, v, j + 1, 1, n, 0); });
-    for (; is_both && i < panel.top; i += S::width)
-      take([&](auto u, auto v) HWY_ATTR { return columns.edge(i, u, v, panel.top, 0, n, 0); });
+    for (; is_both && i < HWY_MIN(top + top_slope * (Count - 1), n); i += S::width)
+      take([&](auto u, auto v) HWY_ATTR { return columns.edge(i, u, v, top, top_slope, n, 0); });
     for (; i + S::width <= (is_upper ? j : n); i += S::width)
       take([&](auto u, auto v) HWY_ATTR { return columns.step(i, u, v); });
-    for (; i < (is_upper ? j + Count - 1 : n); i += S::width)
+    for (; i < (is_upper ? j + Count - 1 : last_end); i += S::width)
       take([&](auto u, auto v) HWY_ATTR {
-        return columns.edge(i, u, v, 0, 0, is_upper ? j : n, is_upper ? 1 : 0);
+        return columns.edge(i, u, v, 0, 0, is_upper ? j : n, is_upper ? 1 : bottom_slope);
       });
 
     CARYA_UNROLL
