@@ -12,6 +12,10 @@ class PanelColumns {
   static constexpr bool has_axpy = Part != Region::transposed;
   static constexpr bool has_dot = Part != Region::plain;
 
+  static HWY_INLINE Index groups_ahead(Index length, Index wanted) {
+    return 4 * length <= wanted ? 4 : (2 * length <= wanted ? 2 : 1);
+  }
+
  public:
   static HWY_INLINE void multiply(const Panel<A>& panel, Index j, Index offset) {
     const T* const x = panel.x + offset;
@@ -32,8 +36,7 @@ class PanelColumns {
     const Index length = bottom - i;
     const Index wanted = panel.prefetch_bytes / Index{sizeof(A)};
     const Index distance = HWY_MIN(wanted, length);
-    const Index groups = 4 * length <= wanted ? 4 : (2 * length <= wanted ? 2 : 1);
-    const Index wrap = groups * Count * panel.leading - length;
+    const Index wrap = groups_ahead(length, wanted) * Count * panel.leading - length;
     const auto take = [&](const auto& step) HWY_ATTR {
       columns.prefetch(i + distance < bottom ? i + distance : i + distance + wrap);
       const auto result =
