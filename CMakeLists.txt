@@ -1,6 +1,11 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(carya VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Dense kernels and sparse solvers, with the backend chosen at run time")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Carya needs GCC 16, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+    "Set CC and CXX, and configure a new build folder.")
+endif()
 
 include(CheckLanguage)
 include(GNUInstallDirs)

@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 #include <carya/blas.hpp>
 #include <carya/mpi.hpp>
+#include <iostream>
+#include <print>
 
 #include "support.hpp"
 #include "timing.hpp"
@@ -102,9 +104,9 @@ double compare(const Setting& setting, int n, char uplo) {
   };
   const double ratio = microseconds(1) / microseconds(0);
   if (rank == 0)
-    std::printf("| %s | %c | %d | %.1f | %.1f | %.1f | %.2f | %.0e |\n",
-                ComplexScalar<T> ? "pzhemv" : "pdsymv", uplo, n, microseconds(0), microseconds(1),
-                microseconds(2), ratio, apart);
+    std::println("| {} | {} | {} | {:.1f} | {:.1f} | {:.1f} | {:.2f} | {:.0e} |",
+                 ComplexScalar<T> ? "pzhemv" : "pdsymv", uplo, n, microseconds(0), microseconds(1),
+                 microseconds(2), ratio, apart);
   return ratio;
 }
 
@@ -142,7 +144,7 @@ int main(int argc, char** argv) try {
       !is_check};
 
   if (rank == 0 && !is_check)
-    std::puts(
+    std::println(
         "| routine | triangle | n | Carya, us | ScaLAPACK, us | bare read, us | speed-up | apart "
         "|\n|---|---|---|---|---|---|---|---|");
   double logarithms = 0;
@@ -157,12 +159,12 @@ int main(int argc, char** argv) try {
     }
   }
   if (rank == 0 && is_check)
-    std::printf("%d x %d ranks: the results match ScaLAPACK's\n", shape[0], shape[1]);
+    std::println("{} x {} ranks: the results match ScaLAPACK's", shape[0], shape[1]);
   if (rank == 0 && !is_check)
-    std::printf("%d x %d ranks: geometric mean %.2fx, worst %.2fx\n", shape[0], shape[1],
-                std::exp(logarithms / 4 / static_cast<double>(sizes.size())), worst);
+    std::println("{} x {} ranks: geometric mean {:.2f}x, worst {:.2f}x", shape[0], shape[1],
+                 std::exp(logarithms / 4 / static_cast<double>(sizes.size())), worst);
   MPI_Finalize();
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
-"""Times Carya through each language, and beside SciPy's spsolve."""
+"""Times Carya through each language, beside SciPy's spsolve, and from a cold start."""
 
 import argparse
 import ctypes
 import importlib
 import multiprocessing
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 import timeit
@@ -141,14 +143,33 @@ def beside_spsolve(compiled: Compiled, workloads: list[str]) -> None:
     print_table(["workload", "Carya, s", f"SciPy {scipy.__version__}, s", "speed-up"], rows)
 
 
+def start(build: Path, device: str) -> None:
+    """Whole processes that solve a small system from a file."""
+    file = Path(__file__).parents[1] / "examples/bridge.mtx"
+    read = f"import numpy, scipy.io; a = scipy.io.mmread('{file}').tocsc(); "
+    read += "b = numpy.ones(a.shape[0]); "
+    scripts = {
+        "Python, reading only": "",
+        "Python, Carya": f"import carya; carya.solve(a, b, device='{device}')",
+        "Python, spsolve": "from scipy.sparse.linalg import spsolve; spsolve(a, b)",
+    }
+    commands = {"carya solve": [f"{build}/bin/carya", "solve", str(file), "--device", device]}
+    commands |= {name: [sys.executable, "-c", read + code] for name, code in scripts.items()}
+    run = partial(subprocess.check_output, stderr=subprocess.STDOUT)
+    times = medians({name: partial(run, command) for name, command in commands.items()}, 15)
+    print_table(["process", "ms"], [[name, 1e3 * seconds] for name, seconds in times.items()])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
-    parser.add_argument("benchmark", choices=["languages", "spsolve"])
+    parser.add_argument("benchmark", choices=["languages", "spsolve", "start"])
     parser.add_argument("device", choices=["cpu", "cuda"])
     parser.add_argument("cases", nargs="*", help="workloads for spsolve")
     args = parser.parse_args()
-    if args.benchmark == "languages":
+    if args.benchmark == "start":
+        start(args.build, args.device)
+    elif args.benchmark == "languages":
         languages(Compiled(args.build, args.device))
     else:
         beside_spsolve(Compiled(args.build, args.device), args.cases or LARGE.split())

@@ -32,6 +32,7 @@ DENSE = {
     "level1": ["--kernels", "axpy,scal,copy,swap,dot,dotc,nrm2,asum,iamax"],
     "latency": ["--kernels", "symv-lower", "--latency"],
 }
+ORDERINGS = {name: ["--ordering", name] for name in ("amd", "metis", "none")}
 PEERS = {
     **{(name, "cpu"): ["OpenBLAS", "MKL", "read"] for name in DENSE},
     **{(name, "cuda"): ["cuBLAS"] for name in DENSE},
@@ -40,6 +41,9 @@ PEERS = {
     **{("counts", device): ["PETSc"] for device in ("cpu", "cuda")},
     ("direct", "cpu"): ["PARDISO", "CHOLMOD"],
     ("direct", "cuda"): ["cuDSS"],
+    ("transposed", "cpu"): ["PARDISO"],
+    ("transposed", "cuda"): [],
+    **{(name, "cpu"): ["CHOLMOD"] for name in ORDERINGS},
     ("qr", "cpu"): ["SPQR"],
     ("qr", "cuda"): ["cuSOLVER"],
     ("fit", "cpu"): ["SPQR"],
@@ -76,9 +80,14 @@ CASES = {
     ("memory", "cpu"): "lap3d:50 lap3d:100 tets:25 tets:43 flow3d:45 flow3d:64",
 }
 CASES["memory", "cuda"] = "lap3d:50 lap3d:100 tets:43 flow3d:64"
+CASES["transposed", "cpu"] = "flow2d:30 flow3d:12 flow2d:200 flow2d:700 flow3d:45"
+CASES["transposed", "cuda"] = CASES["transposed", "cpu"]
+CASES["amd", "cpu"] = CASES["metis", "cpu"] = "lap2d:30 mesh:40 mesh:300 lap2d:700 lap3d:35 tets:18"
+CASES["none", "cpu"] = "lap2d:30 lap2d:300 lap3d:25"
 CASES["fill", "cpu"] = CASES["direct", "cpu"]
 CASES |= {kind: " ".join(cases) for kind, cases in iterative_report.CASES.items()}
 FLAGS = DENSE | {"qr": ["--qr"], "fit": ["--qr"], "memory": ["--memory"], "counts": ["--count"]}
+FLAGS |= ORDERINGS | {"transposed": ["--transposed"]}
 ITERATIVE = {
     "iterative": iterative_report.report_solves,
     "spmv": iterative_report.report_products,
@@ -137,7 +146,7 @@ def report_gpu_memory(program: Path, cases: Sequence[str]) -> None:
 
 
 def report_fill(program: Path, cases: Sequence[str]) -> None:
-    nd, metis = (run(program, ["--variant", variant, *cases]) for variant in "12")
+    nd, metis = (run(program, ["--ordering", name, *cases]) for name in ("nd", "metis"))
     rows = [
         [Path(a["workload"]).name, a["factor_nnz"] / 1e6, b["factor_nnz"] / 1e6]
         for a, b in zip(nd, metis, strict=True)
@@ -150,9 +159,9 @@ def report_fill(program: Path, cases: Sequence[str]) -> None:
 BENCHMARKS: dict[str, tuple[Case, Callable[[Results], None]]] = {
     **dict.fromkeys(DENSE, (("kernel", "type", "size"), dense_report.report)),
     **{name: (iterative_report.KEYS, report) for name, report in ITERATIVE.items()},
-    "direct": (("workload",), report_direct),
-    "qr": (("workload",), report_direct),
-    "fit": (("workload",), report_direct),
+    **dict.fromkeys(
+        ("direct", "transposed", "qr", "fit", *ORDERINGS), (("workload",), report_direct)
+    ),
     "memory": (("workload",), report_memory),
 }
 
@@ -168,6 +177,7 @@ def main() -> None:
     parser.add_argument("--cached", action="store_true", help="kernels: keep to one matrix")
     parser.add_argument("--types", default="s,d,c,z", help="kernels: out of s,d,c,z,dd,zz,h")
     parser.add_argument("--vectors", default="1", help="symv: the columns of x")
+    parser.add_argument("--stride", default="1", help="kernels: of x and y")
     parser.add_argument("--type", choices=list("sdcz"), default="d", help="solvers: the scalar")
     parser.add_argument("--rhs", default="1", help="solvers: how many right-hand sides")
     args = parser.parse_intermixed_args()
@@ -192,7 +202,8 @@ def main() -> None:
     flags = ["--device", args.device]
     flags += ["--cached"] if args.cached else []
     flags += ["--type", args.type, "--rhs", args.rhs] if stem == "direct" else []
-    flags += ["--types", args.types, "--vectors", args.vectors] if stem == "dense" else []
+    if stem == "dense":
+        flags += ["--types", args.types, "--vectors", args.vectors, "--stride", args.stride]
     flags += FLAGS.get(args.benchmark, [])
     keys, report = BENCHMARKS[args.benchmark]
     built = [program for program in programs if program.with_suffix("").exists()]

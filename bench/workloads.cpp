@@ -108,8 +108,7 @@ SparseMatrix<double> web(Index n, Random& random) {
 }  // namespace
 
 SparseMatrix<double> make_matrix(const std::string& name) {
-  return name.find(':') == std::string::npos ? read_matrix_market<double>(name)
-                                             : make_workload(name).a;
+  return !name.contains(':') ? read_matrix_market<double>(name) : make_workload(name).a;
 }
 
 Workload make_workload(const std::string& name) {

@@ -2,6 +2,7 @@
 #include <carya/error.hpp>
 #include <cstdio>
 #include <nlohmann/json.hpp>
+#include <print>
 
 #include "commands.hpp"
 #include "dense_support.hpp"
@@ -14,13 +15,13 @@ using measure::Case;
 using measure::Kernel;
 using Json = nlohmann::ordered_json;
 
-constexpr measure::Effort effort{1e-3, 3};
+constexpr measure::Effort brief_effort{1e-3, 3};
 
 template <DenseScalar T>
 double seconds_for(const Device& device, measure::Workbench<T>& bench, const Case& c) {
   const auto run = [&](const measure::Call<T>& call) { measure::run_carya(device, call); };
   bench.verify(c, run);
-  return bench.time(c, run, effort);
+  return bench.time(c, run, brief_effort);
 }
 
 /// Bytes a second, from the fastest of a read, a copy and an update of long vectors.
@@ -58,13 +59,13 @@ void print(const Json& row, const BenchArguments& arguments) {
   if (arguments.csv) {
     std::string device = "\"";
     for (const char c : row["device"].get<std::string>()) device.append(c == '"' ? 2 : 1, c);
-    std::printf("%s\",%s,%s,%s,%.6g,%.6g,%.6g,%.4g\n", device.c_str(), text("kernel"), text("type"),
-                text("size"), row["us"].get<double>(), row["gb_per_s"].get<double>(),
-                row["limit_gb_per_s"].get<double>(), row["share"].get<double>());
+    std::println("{}\",{},{},{},{:.6g},{:.6g},{:.6g},{:.4g}", device, text("kernel"), text("type"),
+                 text("size"), row["us"].get<double>(), row["gb_per_s"].get<double>(),
+                 row["limit_gb_per_s"].get<double>(), row["share"].get<double>());
   } else {
-    std::printf("%-8s %-13s %-4s %11s %11.2f %8.1f %7.0f%%\n", text("device"), text("kernel"),
-                text("type"), text("size"), row["us"].get<double>(), row["gb_per_s"].get<double>(),
-                100 * row["share"].get<double>());
+    std::println("{:8} {:13} {:4} {:>11} {:11.2f} {:8.1f} {:7.0f}%", text("device"), text("kernel"),
+                 text("type"), text("size"), row["us"].get<double>(), row["gb_per_s"].get<double>(),
+                 100 * row["share"].get<double>());
   }
   std::fflush(stdout);
 }
@@ -74,16 +75,16 @@ void print(const Json& row, const BenchArguments& arguments) {
 int run_bench(const BenchArguments& arguments) {
   const std::vector<Device> devices = chosen_devices(arguments.device);
   cases_for(devices.front().info(), arguments);  // Refuses a bad size before any output.
-  if (arguments.csv) std::puts("device,kernel,type,size,us,gb_per_s,limit_gb_per_s,share");
+  if (arguments.csv) std::println("device,kernel,type,size,us,gb_per_s,limit_gb_per_s,share");
   Json rows = Json::array();
   for (const Device& device : devices) {
     if (arguments.device.empty() && !device.offers("dense")) continue;
     const auto cases = cases_for(device.info(), arguments);
     const double limit = bandwidth_limit(device);
     if (!arguments.csv && !arguments.json) {
-      std::printf("%s: %s, measured limit %.1f GB/s\n%-8s %-13s %-4s %11s %11s %8s %8s\n",
-                  device.info().id.c_str(), device.info().name.c_str(), limit / 1e9, "device",
-                  "kernel", "type", "size", "us", "GB/s", "of limit");
+      std::println("{}: {}, measured limit {:.1f} GB/s\n{:8} {:13} {:4} {:>11} {:>11} {:>8} {:>8}",
+                   device.info().id, device.info().name, limit / 1e9, "device", "kernel", "type",
+                   "size", "us", "GB/s", "of limit");
     }
     Index footprint = 0;
     for (const auto& [c, size] : cases) footprint = std::max(footprint, c.footprint());
@@ -104,7 +105,7 @@ int run_bench(const BenchArguments& arguments) {
       }
     });
   }
-  if (arguments.json) std::puts(rows.dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+  if (arguments.json) std::println("{}", rows.dump(-1, ' ', false, Json::error_handler_t::replace));
   return exit_solved;
 }
 

@@ -1,8 +1,8 @@
 // carya compare
 #include <algorithm>
 #include <carya/error.hpp>
-#include <cstdio>
 #include <functional>
+#include <print>
 
 #include "system.hpp"
 
@@ -66,21 +66,21 @@ Gap gap_between(const System<A, B>& system, const HostMatrix<B>& x, const HostMa
 }
 
 void print_table(const std::vector<Row>& rows) {
-  std::printf("%-8s %10s %10s %10s %10s %9s %15s %11s%s\n", "device", "start ms", "analyze ms",
-              "factor ms", "solve ms", "speed-up", "backward error", "difference",
-              rows.front().report.convergence ? "  iterations" : "");
+  std::println("{:8} {:>10} {:>10} {:>10} {:>10} {:>9} {:>15} {:>11}{}", "device", "start ms",
+               "analyze ms", "factor ms", "solve ms", "speed-up", "backward error", "difference",
+               rows.front().report.convergence ? "  iterations" : "");
   const auto numeric_ms = [](const Report& report) { return report.ms.factor + report.ms.solve; };
   for (const auto& [report, gap] : rows) {
-    std::printf("%-8s %10.2f %10.2f %10.2f %10.2f %8.2fx %15.2e %11.2e", report.device.c_str(),
-                report.ms.start, report.ms.analyze, report.ms.factor, report.ms.solve,
-                numeric_ms(rows.front().report) / numeric_ms(report),
-                report.accuracy.least_squares_error.value_or(report.accuracy.backward_error),
-                gap.relative);
-    if (report.convergence) std::printf(" %11ld", report.convergence->iterations);
-    std::puts("");
+    std::print("{:8} {:10.2f} {:10.2f} {:10.2f} {:10.2f} {:8.2f}x {:15.2e} {:11.2e}", report.device,
+               report.ms.start, report.ms.analyze, report.ms.factor, report.ms.solve,
+               numeric_ms(rows.front().report) / numeric_ms(report),
+               report.accuracy.least_squares_error.value_or(report.accuracy.backward_error),
+               gap.relative);
+    if (report.convergence) std::print(" {:11}", report.convergence->iterations);
+    std::println();
   }
-  std::printf("Speed-up (of factor + solve) and difference are relative to %s.\n",
-              rows.front().report.device.c_str());
+  std::println("Speed-up (of factor + solve) and difference are relative to {}.",
+               rows.front().report.device);
 }
 
 /// The host's come first.
@@ -116,24 +116,23 @@ int run_compare(const SolveArguments& arguments) {
     progress.finish();
     if (rows.empty()) throw Unsupported("no device offers a sparse solver");
     print_table(rows);
-    for (const auto& [name, reason] : skipped)
-      std::printf("%s is skipped: %s\n", name.c_str(), reason.c_str());
+    for (const auto& [name, reason] : skipped) std::println("{} is skipped: {}", name, reason);
 
     const Row worst = std::ranges::max(rows, {}, [](const Row& row) { return row.gap.backward; });
     const double allowed = rows.front().report.accuracy.tolerance + worst.report.accuracy.tolerance;
     const bool iterates = is_iterative(arguments.options.method);
     const std::string cause = iterates ? "the tolerance" : "rounding";
     if (!iterates)
-      std::printf("The condition number is about %.1e. ", rows.front().report.condition);
-    std::printf(
-        "The difference is that of a relative change of %.1e to the system;\n%s explains up to "
-        "%.1e.\n",
-        worst.gap.backward, cause.c_str(), allowed);
+      std::print("The condition number is about {:.1e}. ", rows.front().report.condition);
+    std::println(
+        "The difference is that of a relative change of {:.1e} to the system;\n{} explains up to "
+        "{:.1e}.",
+        worst.gap.backward, cause, allowed);
     if (worst.gap.backward > allowed) {
       throw NumericalError("the solution on " + worst.report.device + " differs by more than " +
                            cause + " explains");
     }
-    std::puts(rows.size() == 1 ? "There is only one device." : "The devices agree.");
+    std::println("{}", rows.size() == 1 ? "There is only one device." : "The devices agree.");
     return exit_solved;
   });
 }

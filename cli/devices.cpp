@@ -1,5 +1,5 @@
 // carya devices
-#include <cstdio>
+#include <print>
 
 #include "commands.hpp"
 
@@ -17,11 +17,10 @@ std::vector<Device> chosen_devices(const std::string& id) {
 int run_devices() {
   const auto [devices, skipped] = list_devices();
   for (const DeviceInfo& device : devices) {
-    std::printf("%-8s %s, %.1f GiB, %s\n", device.id.c_str(), device.name.c_str(),
-                static_cast<double>(device.memory) * 0x1p-30, device.features.c_str());
+    std::println("{:8} {}, {:.1f} GiB, {}", device.id, device.name,
+                 static_cast<double>(device.memory) * 0x1p-30, device.features);
   }
-  for (const auto& [name, reason] : skipped)
-    std::printf("%-8s skipped: %s\n", name.c_str(), reason.c_str());
+  for (const auto& [name, reason] : skipped) std::println("{:8} skipped: {}", name, reason);
   if (devices.empty()) Device::open();  // Throws with the folders that were searched.
   return exit_solved;
 }

@@ -3,6 +3,7 @@
 #include <carya/error.hpp>
 #include <climits>
 #include <cstdio>
+#include <iostream>
 
 #include "cases.hpp"
 #include "commands.hpp"
@@ -10,6 +11,8 @@
 
 namespace carya::cli {
 namespace {
+
+constexpr const char* unwritable_output = "cannot write to standard output";
 
 template <class Choice>
 void add_choice(CLI::App& command, const char* flag, Choice& value, Choice last, const char* help) {
@@ -168,13 +171,13 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_solved : exit_bad_input;
   }
-  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-    throw FileError("cannot write to standard output");
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw FileError(unwritable_output);
   return status;
 }
 
+/// The exception of std::print does not name its stream.
 int report(const char* cause, int status) {
-  std::fprintf(stderr, "carya: %s\n", cause);
+  std::cerr << "carya: " << (std::ferror(stdout) != 0 ? unwritable_output : cause) << '\n';
   return status;
 }
 

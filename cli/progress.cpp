@@ -3,7 +3,8 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <cstdio>
+#include <format>
+#include <iostream>
 
 namespace carya::cli {
 
@@ -34,12 +35,12 @@ void Progress::tick(const std::stop_token& stop) {
   while (!wake_.wait_for(lock, stop, is_shown ? 100ms : 500ms,
                          [&] { return stop.stop_requested(); })) {
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-    std::fprintf(stderr, "\r%6.1f s  %s\033[K", elapsed.count(), phase_.c_str());
+    std::cerr << std::format("\r{:6.1f} s  {}\033[K", elapsed.count(), phase_);
     if (iteration_ > 0)
-      std::fprintf(stderr, ", iteration %ld, |b-Ax|/|b| = %.2e", iteration_, residual_);
+      std::cerr << std::format(", iteration {}, |b-Ax|/|b| = {:.2e}", iteration_, residual_);
     is_shown = true;
   }
-  if (is_shown) std::fputs("\r\033[K", stderr);
+  if (is_shown) std::cerr << "\r\033[K";
 }
 
 }  // namespace carya::cli

@@ -1,6 +1,6 @@
 // carya solve
-#include <cstdio>
 #include <nlohmann/json.hpp>
+#include <print>
 
 #include "output.hpp"
 #include "system.hpp"
@@ -55,41 +55,41 @@ void print_json(const Summary& summary) {
   }
   if (const auto& error = report.accuracy.least_squares_error)
     object["least_squares_error"] = *error;
-  std::puts(object.dump().c_str());
+  std::println("{}", object.dump());
 }
 
 void print_text(const Summary& summary) {
   const Report& report = summary.report;
   const Accuracy& accuracy = report.accuracy;
-  std::printf("matrix    %ld x %ld, %ld entries, %s %s\n", summary.pattern.rows(),
-              summary.pattern.columns(), summary.pattern.entries(),
-              summary.is_complex ? "complex" : "real", to_string(report.symmetry));
-  std::printf("solver    %s on %s, ", to_string(report.method), report.device.c_str());
+  std::println("matrix    {} x {}, {} entries, {} {}", summary.pattern.rows(),
+               summary.pattern.columns(), summary.pattern.entries(),
+               summary.is_complex ? "complex" : "real", to_string(report.symmetry));
+  std::print("solver    {} on {}, ", to_string(report.method), report.device);
   if (const auto& convergence = report.convergence) {
-    std::printf("preconditioner %s, %ld iterations to |b-Ax|/|b| = %.3e in the 2-norm\n",
-                to_string(report.preconditioning), convergence->iterations, convergence->residual);
+    std::println("preconditioner {}, {} iterations to |b-Ax|/|b| = {:.3e} in the 2-norm",
+                 to_string(report.preconditioning), convergence->iterations, convergence->residual);
   } else {
-    std::printf("ordering %s, %ld entries in the factor\n", to_string(report.ordering),
-                report.factor_entries);
+    std::println("ordering {}, {} entries in the factor", to_string(report.ordering),
+                 report.factor_entries);
   }
-  if (report.method == Method::qr) std::printf("rank      %ld\n", report.status.rank);
+  if (report.method == Method::qr) std::println("rank      {}", report.status.rank);
   if (const auto& inertia = report.status.inertia; inertia && report.method == Method::ldlt) {
-    std::printf("inertia   %ld positive, %ld negative, %ld zero\n", inertia->positive,
-                inertia->negative, inertia->zero);
+    std::println("inertia   {} positive, {} negative, {} zero", inertia->positive,
+                 inertia->negative, inertia->zero);
   }
-  std::printf("time, ms  read %.2f, start %.2f, analyze %.2f, factor %.2f, solve %.2f\n",
-              summary.read_ms, report.ms.start, report.ms.analyze, report.ms.factor,
-              report.ms.solve);
-  std::printf("norms     |b-Ax| = %.3e, |A| = %.6g, |x| = %.6g, |b| = %.6g\n",
-              accuracy.residual_norm, accuracy.matrix_norm, accuracy.solution_norm,
-              accuracy.rhs_norm);
-  std::printf("backward error %.3e", accuracy.backward_error);
+  std::println("time, ms  read {:.2f}, start {:.2f}, analyze {:.2f}, factor {:.2f}, solve {:.2f}",
+               summary.read_ms, report.ms.start, report.ms.analyze, report.ms.factor,
+               report.ms.solve);
+  std::println("norms     |b-Ax| = {:.3e}, |A| = {:.6g}, |x| = {:.6g}, |b| = {:.6g}",
+               accuracy.residual_norm, accuracy.matrix_norm, accuracy.solution_norm,
+               accuracy.rhs_norm);
+  std::print("backward error {:.3e}", accuracy.backward_error);
   if (accuracy.least_squares_error)
-    std::printf(", least-squares error %.3e", *accuracy.least_squares_error);
-  if (!report.convergence) std::printf(", refinement steps %d", accuracy.refinements);
+    std::print(", least-squares error {:.3e}", *accuracy.least_squares_error);
+  if (!report.convergence) std::print(", refinement steps {}", accuracy.refinements);
   if (summary.rhs_columns > 1)
-    std::printf(" (the worst of %ld right-hand sides)", summary.rhs_columns);
-  std::puts("");
+    std::print(" (the worst of {} right-hand sides)", summary.rhs_columns);
+  std::println();
 }
 
 }  // namespace

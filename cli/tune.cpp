@@ -1,6 +1,7 @@
 // carya tune
 #include <carya/error.hpp>
 #include <cstdio>
+#include <print>
 
 #include "commands.hpp"
 #include "dense_support.hpp"
@@ -185,12 +186,12 @@ int run_tune(const TuneArguments& arguments) {
     }
     seconds_left -= spent;
     progress.finish();
-    std::printf("%-2s  %2d of %d cases searched, %2d improved, %.2fx on average\n", type.c_str(),
-                searched, cases, won, std::exp(log_gain / std::max(searched, 1)));
+    std::println("{:2}  {:2} of {} cases searched, {:2} improved, {:.2f}x on average", type,
+                 searched, cases, won, std::exp(log_gain / std::max(searched, 1)));
     std::fflush(stdout);
   });
   write_tuning(device, tuning, path);
-  std::printf("wrote %s\n", path.c_str());
+  std::println("wrote {}", path.string());
   return exit_solved;
 }
 

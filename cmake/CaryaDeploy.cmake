@@ -3,7 +3,7 @@
 #   carya_deploy_backends(TARGET [DESTINATION folder] [COMPONENT component])
 
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.25)
+cmake_policy(VERSION 4.4)
 
 function(carya_deploy_backends target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESTINATION" "")

@@ -2,7 +2,7 @@
 
 add_library(carya_objects OBJECT)
 set_target_properties(carya_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
-carya_precompile(carya_objects)
+carya_unite(carya_objects)
 
 add_library(carya SHARED $<TARGET_OBJECTS:carya_objects>)
 add_library(carya_static STATIC $<TARGET_OBJECTS:carya_objects>)
@@ -38,6 +38,7 @@ target_include_directories(carya_headers INTERFACE "$<BUILD_INTERFACE:${PROJECT_
 carya_publish(carya_headers headers)
 carya_publish(carya carya)
 carya_publish(carya_static static EXPORT caryaStaticTargets)
+# The public headers keep to C++20, so that nvcc reads them.
 foreach(library carya carya_static)
   target_compile_features(${library} PUBLIC cxx_std_20)
 endforeach()

@@ -1,12 +1,13 @@
 # Settings that all targets share. The build tree has the layout of the installed one.
 
-set(CMAKE_CXX_STANDARD 20)
-set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_C_STANDARD 11)
-set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_CUDA_STANDARD 20)
-set(CMAKE_CUDA_EXTENSIONS OFF)
-set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake knows this from 3.25.2; Debian 12 has 3.25.1.
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_CUDA_STANDARD 20)  # The newest that nvcc has before 13.3.
+foreach(language C CXX CUDA)
+  set(CMAKE_${language}_STANDARD_REQUIRED ON)
+  set(CMAKE_${language}_EXTENSIONS OFF)
+endforeach()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
@@ -22,12 +23,13 @@ file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FU
 set(CMAKE_INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
-# Reading these takes a second for each source.
-function(carya_precompile target)
-  set(headers algorithm array atomic chrono complex filesystem functional memory mutex numeric optional ranges span
-    sstream variant vector)
-  list(TRANSFORM headers REPLACE ".+" "<\\0>")
-  target_precompile_headers(${target} PRIVATE ${headers} ${ARGN})
+# Compiles a target's sources several at a time, since most of a source's time goes to the headers and
+# templates that all share. -DCMAKE_UNITY_BUILD=OFF compiles each alone.
+function(carya_unite target)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20
+      UNITY_BUILD_CODE_AFTER_INCLUDE "#undef CARYA_DEFINE\n#undef CARYA_INSTANTIATE")
+  endif()
 endfunction()
 
 # Makes the plugin carya_NAME and its .icd file. It exports its entry point and nothing else, so

@@ -28,7 +28,7 @@ std::vector<Wide<T>> reference_solution(const SparseMatrix<T>& a, const std::vec
 }
 
 template <Scalar T>
-void check_against_reference(const Device& device, Depth depth) {
+void check_cholesky_values(const Device& device, Depth depth) {
   // Scaled to a unit diagonal, a matrix with this margin has a condition number of at most 3.
   constexpr double margin = 1;
   Random random(4);
@@ -50,7 +50,7 @@ void check_against_reference(const Device& device, Depth depth) {
 }
 
 template <Scalar T>
-void check_shapes(const Device& device, Depth depth) {
+void check_cholesky_shapes(const Device& device, Depth depth) {
   Random random(5);
   for (const auto& [name, edges, ordering] : shapes(depth, random)) {
     const auto a = dominant<T>(edges, random);
@@ -67,7 +67,7 @@ void check_shapes(const Device& device, Depth depth) {
 }
 
 template <Scalar T>
-void check_same_bits(const Device& device, Depth depth) {
+void check_cholesky_bits(const Device& device, Depth depth) {
   Random random(6);
   const Edges edges = at_depth(depth, grid(7, 7, 6), grid(14, 13, 12), grid(22, 23, 21));
   const auto a = dominant<T>(edges, random);
@@ -104,9 +104,9 @@ void check_failure(const Device& device, Depth /*depth*/) {
 void add_cholesky_checks(std::vector<Check>& checks) {
   const std::vector<std::string> groups{"sparse", "fronts"};
   for_each_scalar([&]<Scalar T>(const std::string& type) {
-    checks.push_back({"cholesky against a reference, " + type, groups, check_against_reference<T>});
-    checks.push_back({"cholesky on all shapes, " + type, groups, check_shapes<T>});
-    checks.push_back({"cholesky repeats its bits, " + type, groups, check_same_bits<T>});
+    checks.push_back({"cholesky against a reference, " + type, groups, check_cholesky_values<T>});
+    checks.push_back({"cholesky on all shapes, " + type, groups, check_cholesky_shapes<T>});
+    checks.push_back({"cholesky repeats its bits, " + type, groups, check_cholesky_bits<T>});
     checks.push_back({"cholesky names a failed row, " + type, groups, check_failure<T>});
   });
 }

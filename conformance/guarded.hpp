@@ -32,7 +32,8 @@ struct Precise {
   }
 
   [[nodiscard]] double modulus() const {
-    return std::hypot(static_cast<double>(re), static_cast<double>(im));
+    const auto real = static_cast<double>(re);
+    return im == 0 ? std::abs(real) : std::hypot(real, static_cast<double>(im));
   }
 
   friend Precise operator+(const Precise& a, const Precise& b) {

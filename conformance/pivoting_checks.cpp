@@ -105,7 +105,7 @@ void check_spoilt_plan(const Device& device, Depth depth) {
                                                    {100, 105},    {170, 230},    {171, n - 1},
                                                    {120, n - 40}, {n - 3, n - 2}};
   std::vector<Index> partner(n);
-  std::iota(partner.begin(), partner.end(), 0);
+  std::ranges::iota(partner, 0);
   for (const auto& [i, j] : pairs) std::swap(partner[i], partner[j]);
   Random random(12);
   for (const Method method : {Method::lu, Method::ldlt}) {
@@ -129,7 +129,7 @@ void check_spoilt_plan(const Device& device, Depth depth) {
 }
 
 template <Scalar T>
-void check_same_bits(const Device& device, Depth depth) {
+void check_pivoted_bits(const Device& device, Depth depth) {
   Random random(11);
   const Edges edges = at_depth(depth, grid(6, 6, 5), grid(12, 11, 10), grid(18, 19, 17));
   const auto require_for = [&](Method method, const auto& make) {
@@ -153,7 +153,7 @@ void add_pivoting_checks(std::vector<Check>& checks) {
     checks.push_back({"lu and ldlt on dense fronts, " + type, groups, check_dense_pivoting<T>});
     checks.push_back(
         {"lu and ldlt where planned pivots fail, " + type, groups, check_spoilt_plan<T>});
-    checks.push_back({"lu and ldlt repeat their bits, " + type, groups, check_same_bits<T>});
+    checks.push_back({"lu and ldlt repeat their bits, " + type, groups, check_pivoted_bits<T>});
   });
 }
 

@@ -18,7 +18,7 @@ Triplets<T> tall(const Edges& edges, Random& random) {
 }
 
 template <Scalar T>
-void check_shapes(const Device& device, Depth depth) {
+void check_qr_shapes(const Device& device, Depth depth) {
   Random random(12);
   for (const auto& [name, edges, ordering] : shapes(std::min(depth, Depth::quick), random)) {
     const SparseMatrix<T> a = tall<T>(edges, random).matrix();
@@ -77,7 +77,7 @@ void check_rank(const Device& device, Depth depth) {
 }
 
 template <Scalar T>
-void check_same_bits(const Device& device, Depth depth) {
+void check_qr_bits(const Device& device, Depth depth) {
   Random random(14);
   const Edges edges = at_depth(depth, grid(5, 5, 4), grid(10, 9, 8), grid(15, 16, 14));
   const SparseMatrix<T> a = tall<T>(edges, random).matrix();
@@ -90,9 +90,9 @@ void check_same_bits(const Device& device, Depth depth) {
 void add_qr_checks(std::vector<Check>& checks) {
   const std::vector<std::string> groups{"sparse", "fronts"};
   for_each_scalar([&]<Scalar T>(const std::string& type) {
-    checks.push_back({"qr on all shapes, " + type, groups, check_shapes<T>});
+    checks.push_back({"qr on all shapes, " + type, groups, check_qr_shapes<T>});
     checks.push_back({"qr finds the rank, " + type, groups, check_rank<T>});
-    checks.push_back({"qr repeats its bits, " + type, groups, check_same_bits<T>});
+    checks.push_back({"qr repeats its bits, " + type, groups, check_qr_bits<T>});
   });
 }
 

@@ -41,7 +41,7 @@ void try_product(const Device& device, Index n, Index vectors, bool is_lower, bo
 }
 
 template <DenseScalar T>
-void check_against_reference(const Device& device, Depth depth) {
+void check_symv_values(const Device& device, Depth depth) {
   std::vector<Index> sizes{63, 64, 65, 127, 129, 256, 391};
   for (Index n = 0; n <= 40; n += depth == Depth::brief ? 13 : 1) sizes.push_back(n);
   if (depth == Depth::full && Scalar<T>)
@@ -90,7 +90,7 @@ void check_exact_sums(const Device& device, Depth /*depth*/) {
 }
 
 template <Scalar T>
-void check_same_bits(const Device& device, Depth depth) {
+void check_symv_bits(const Device& device, Depth depth) {
   Random random(3);
   for (const Index n : {301, depth == Depth::full ? 4203 : 1203})
     try_product<T>(device, n, 1, random.below(2) == 0, true, random, true);
@@ -161,7 +161,7 @@ class WholeProblem {
 };
 
 template <DenseScalar T>
-void check_shapes(const Device& device, Depth depth) {
+void check_symv_shapes(const Device& device, Depth depth) {
   const Device own = Device::open(device.info().id);
   const bool is_large = depth == Depth::full && !device.info().is_host;
   for (const bool is_lower : {true, false}) {
@@ -187,14 +187,14 @@ void check_shapes(const Device& device, Depth depth) {
 
 void add_symv_checks(std::vector<Check>& checks) {
   for_each_dense_scalar([&]<DenseScalar T>(const std::string& type) {
-    checks.push_back({"symv against a reference, " + type, {"dense"}, check_against_reference<T>});
+    checks.push_back({"symv against a reference, " + type, {"dense"}, check_symv_values<T>});
     checks.push_back({"symv by rows, " + type, {"dense"}, check_by_rows<T>});
     checks.push_back({"symv on several vectors, " + type, {"dense"}, check_several_vectors<T>});
-    checks.push_back({"symv in every shape, " + type, {"dense"}, check_shapes<T>});
+    checks.push_back({"symv in every shape, " + type, {"dense"}, check_symv_shapes<T>});
   });
   for_each_scalar([&]<Scalar T>(const std::string& type) {
     checks.push_back({"symv exact sums, " + type, {"dense"}, check_exact_sums<T>});
-    checks.push_back({"symv repeats its bits, " + type, {"dense"}, check_same_bits<T>});
+    checks.push_back({"symv repeats its bits, " + type, {"dense"}, check_symv_bits<T>});
   });
 }
 

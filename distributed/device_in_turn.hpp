@@ -38,7 +38,7 @@ inline int share_of_threads(Turn turn) {
 inline Device device_in_turn(std::string id, Turn turn) {
   const char* const setting = secure_getenv("CARYA_DEVICE");
   if (id == "auto" && setting != nullptr && *setting != '\0') id = setting;
-  if (id != "cpu" && id.find(':') == std::string::npos) {
+  if (id != "cpu" && !id.contains(':')) {
     std::vector<DeviceInfo> devices = list_devices().devices;
     std::erase_if(devices, [&](const DeviceInfo& info) {
       return id == "auto" ? info.is_host : !info.id.starts_with(id + ':');

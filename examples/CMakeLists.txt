@@ -1,8 +1,11 @@
 # Builds within Carya's tree, or alone against an installed Carya.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(carya_examples LANGUAGES C CXX Fortran)
 
 if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_C_STANDARD 23)
+  set(CMAKE_CXX_STANDARD 23)
+  set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
   find_package(carya REQUIRED COMPONENTS fortran static)
 endif()
 

@@ -2,7 +2,8 @@
 #include "tridiagonal.hpp"
 
 #include <chrono>
-#include <cstdio>
+#include <iostream>
+#include <print>
 
 namespace {
 
@@ -18,8 +19,8 @@ void run(const carya::Device& device, const char* type, carya::Index n) {
   const Tridiagonal<T> t = tridiagonalize(a);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
   const carya::DoubleDouble least(least_eigenvalue(t, T(1)));
-  std::printf("%-8s %-14s %8.1f ms   %.17g %+.12e\n", device.info().id.c_str(), type, time.count(),
-              least.hi, least.lo);
+  std::println("{:8} {:14} {:8.1f} ms   {:.17g} {:+.12e}", device.info().id, type, time.count(),
+               least.hi, least.lo);
 }
 
 }  // namespace
@@ -32,6 +33,6 @@ int main() try {
     run<carya::DoubleDouble>(device, "double-double", n);
   }
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

@@ -15,7 +15,7 @@ Kernel kernel_named(std::string_view name) {
 
 Index Case::footprint() const {
   const auto aligned = [](Index size) { return (size + 127) / 128 * 128; };
-  return has_matrix() ? aligned(leading() * (columns + skipped)) : 2 * aligned(leading());
+  return has_matrix() ? aligned(leading() * (columns + skipped)) : 2 * aligned(leading() * stride);
 }
 
 Index Case::traffic() const {

@@ -40,6 +40,7 @@ struct Case {
   /// Rows and columns of a larger matrix that lie before this one, as in a tridiagonal reduction.
   Index skipped = 0;
   Index vectors = 1;  ///< For SYMV.
+  Index stride = 1;   ///< Of x and y, if they are single vectors.
 
   [[nodiscard]] bool is_symv() const { return kernel <= Kernel::symv_u; }
   [[nodiscard]] bool has_matrix() const { return kernel <= Kernel::gemv_t; }

@@ -41,10 +41,12 @@ T fetch(const Device& device, const void* address) {
 
 template <DenseScalar T>
 [[gnu::flatten]] void run_carya(const Device& device, const Call<T>& call) {
-  const auto x = matrix_view(device, call.x, call.x_size(), call.vectors, call.x_size());
-  const auto y = [&] {
-    return matrix_view(device, call.y, call.y_size(), call.vectors, call.y_size());
+  const auto vectors = [&](T* data, Index size) {
+    return call.vectors == 1 ? vector_view(device, data, size, call.stride)
+                             : matrix_view(device, data, size, call.vectors, size);
   };
+  const auto x = vectors(call.x, call.x_size());
+  const auto y = [&] { return vectors(call.y, call.y_size()); };
   const auto a = [&] {
     return matrix_view(device, call.a, call.rows, call.columns, call.leading());
   };
@@ -110,9 +112,9 @@ template <DenseScalar T>
 void Workbench<T>::prepare(const Case& c) {
   if (!c.has_matrix()) return;
   const auto fill = [&](Vector<T>& v, Index size, Index first) {
-    std::vector<T> values(size);
-    for (Index i = 0; i < size; ++i) values[i] = at(first + i);
-    if (v.size() != size) v = Vector<T>(v.device(), size);
+    std::vector<T> values(size * c.stride);
+    for (Index i = 0; i < size; ++i) values[i * c.stride] = at(first + i);
+    if (v.size() != size * c.stride) v = Vector<T>(v.device(), size * c.stride);
     v.upload(values);
   };
   fill(x_, c.x_size() * c.vectors, 1);
@@ -196,7 +198,7 @@ void Workbench<T>::verify_product(const Case& c, Index entry) const {
     sum -= term;
     size += size_of(term);
   }
-  require_close(fetch<T>(y_.device(), y_.data() + entry), sum, size, c, entry);
+  require_close(fetch<T>(y_.device(), y_.data() + entry * c.stride), sum, size, c, entry);
 }
 
 template <DenseScalar T>
@@ -212,22 +214,27 @@ void Workbench<T>::verify_update(const Call<T>& call, Index i) const {
                       widest(at(2 + i)) * conj(widest(at(1 + j)));
     return check(entry, i == j ? value.re : value);
   }
-  const Sum x = old(call.x + i);
-  const Sum y = old(call.y + i);
-  check(call.x + i, call.kernel == Kernel::scal ? -x : call.kernel == Kernel::swap ? y : x);
-  check(call.y + i, call.kernel == Kernel::scal ? y : call.kernel == Kernel::axpy ? y - x : x);
+  const T* const in_x = call.x + i * call.stride;
+  const T* const in_y = call.y + i * call.stride;
+  const Sum x = old(in_x);
+  const Sum y = old(in_y);
+  check(in_x, call.kernel == Kernel::scal ? -x : call.kernel == Kernel::swap ? y : x);
+  check(in_y, call.kernel == Kernel::scal ? y : call.kernel == Kernel::axpy ? y - x : x);
 }
 
 /// The vectors repeat, so one period gives their sums. A peer may add the terms one by one.
 template <DenseScalar T>
 void Workbench<T>::verify_reduction(const Call<T>& call, int first_position) const {
-  const auto rank = [&](Index i) { return size_of(widest(at(call.x - pool_.data() + i))); };
+  const auto entry = [&](const T* vector, Index i) {
+    return widest(at(vector - pool_.data() + i * call.stride));
+  };
+  const auto rank = [&](Index i) { return size_of(entry(call.x, i)); };
   Sum sum = 0;
   double size = 0;
   double most = 0;
   for (Index i = 0; i < std::min(call.rows, period); ++i) {
-    const Sum x = widest(at(call.x - pool_.data() + i));
-    const Sum y = widest(at(call.y - pool_.data() + i));
+    const Sum x = entry(call.x, i);
+    const Sum y = entry(call.y, i);
     const Index repeats = (call.rows - 1 - i) / period + 1;
     const Sum term = (call.kernel == Kernel::dot    ? x * y
                       : call.kernel == Kernel::dotc ? conj(x) * y

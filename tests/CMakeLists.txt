@@ -4,18 +4,22 @@ find_package(Kokkos REQUIRED)
 include(CaryaFind)
 carya_find_library(GMP LIBRARY gmp HEADER gmpxx.h REQUIRED)
 
+# Compile time matters more than the tests' own speed.
+add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O1>)
+add_library(test_runner STATIC doctest.cpp)
+target_compile_definitions(test_runner PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(test_runner PUBLIC doctest::doctest)
+
 add_library(test_support OBJECT main.cpp support.cpp)
-target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
-target_compile_options(test_support PUBLIC -O1)
-target_link_libraries(test_support PUBLIC carya_conformance doctest::doctest)
+target_link_libraries(test_support PUBLIC carya_conformance test_runner)
 
 add_executable(carya_tests
   analysis_test.cpp batch_test.cpp c_test.cpp cholesky_test.cpp cli_test.cpp conformance_test.cpp csr_calls_test.cpp
   dense_test.cpp fast_math.cpp fuzz_test.cpp interrupt_test.cpp iterative_test.cpp limits_test.cpp
   matrix_market_test.cpp precision_test.cpp preconditioner_test.cpp property_test.cpp registry_test.cpp
   singular_test.cpp solver_test.cpp threads_test.cpp tuning_test.cpp)
-carya_precompile(carya_tests support.hpp)
-set_source_files_properties(fast_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math" SKIP_PRECOMPILE_HEADERS ON)
+carya_unite(carya_tests)
+set_source_files_properties(fast_math.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math" SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(carya_tests PRIVATE test_support GMP::GMP nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 add_dependencies(carya_tests carya_cli)
 
@@ -41,14 +45,14 @@ endforeach()
 
 add_executable(own_kokkos own_kokkos.cpp)
 set_target_properties(own_kokkos PROPERTIES ENABLE_EXPORTS ON)
-target_link_libraries(own_kokkos PRIVATE carya_conformance doctest::doctest Kokkos::kokkos OpenMP::OpenMP_CXX)
+target_link_libraries(own_kokkos PRIVATE carya_conformance test_runner Kokkos::kokkos OpenMP::OpenMP_CXX)
 
 add_executable(allocations allocations.cpp)
 set_target_properties(allocations PROPERTIES ENABLE_EXPORTS ON CXX_VISIBILITY_PRESET default)
-target_link_libraries(allocations PRIVATE carya_conformance doctest::doctest)
+target_link_libraries(allocations PRIVATE carya_conformance test_runner)
 
 add_executable(blas_test blas_test.cpp)
-target_link_libraries(blas_test PRIVATE carya::blas doctest::doctest OpenMP::OpenMP_CXX)
+target_link_libraries(blas_test PRIVATE carya::blas test_runner OpenMP::OpenMP_CXX)
 
 add_executable(fortran_test fortran_test.f90)
 target_link_libraries(fortran_test PRIVATE carya::fortran)
@@ -90,15 +94,14 @@ endfunction()
 
 if(CARYA_MPI)
   add_executable(distributed_test distributed_test.cpp)
-  target_compile_options(distributed_test PRIVATE -O1)
-  target_link_libraries(distributed_test PRIVATE carya::mpi carya_conformance doctest::doctest)
+  target_link_libraries(distributed_test PRIVATE carya::mpi carya_conformance test_runner)
   foreach(ranks 1 2 4 6)
     add_ranks_test(distributed ${ranks} distributed_test --minimal)
   endforeach()
 endif()
 if(CARYA_PETSC)
   add_executable(petsc_test petsc_test.cpp)
-  target_link_libraries(petsc_test PRIVATE PkgConfig::CaryaPetsc MPI::MPI_CXX doctest::doctest)
+  target_link_libraries(petsc_test PRIVATE PkgConfig::CaryaPetsc MPI::MPI_CXX test_runner)
   add_dependencies(petsc_test carya_petsc)
   foreach(ranks 1 3)
     add_ranks_test(petsc ${ranks} petsc_test -dll_append $<TARGET_FILE:carya_petsc>)

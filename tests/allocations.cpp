@@ -1,5 +1,4 @@
 // Counts the calls of glibc's allocator, which this program stands in for.
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
 
 #include <atomic>
@@ -122,3 +121,5 @@ TEST_CASE("nor do the dense kernels after reserve") {
 
 }  // namespace
 }  // namespace carya::conformance
+
+int main(int argc, char** argv) { return doctest::Context(argc, argv).run(); }

@@ -1,5 +1,4 @@
 // What libcarya_blas does beyond the reference BLAS's own tests.
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -69,3 +68,5 @@ TEST_CASE("GEMV takes OpenBLAS's conjugation without a transpose") {
 }
 
 }  // namespace
+
+int main(int argc, char** argv) { return doctest::Context(argc, argv).run(); }

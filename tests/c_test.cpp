@@ -13,7 +13,7 @@ using OwnedFactors = Owned<carya_factorization, carya_free_factorization>;
 using OwnedOperator = Owned<carya_operator, carya_free_operator>;
 using OwnedIteration = Owned<carya_iteration, carya_free_iteration>;
 
-constexpr Complex i{0, 1};
+constexpr Complex unit_i{0, 1};
 
 /// A full 2 x 2 matrix by rows, with 1-based wide indices.
 void make(Place& place, const Reals& values, OwnedMatrix& a) {
@@ -42,30 +42,30 @@ TEST_SUITE_BEGIN("device");
 TEST_CASE("C: the kernels take BLAS's arguments") {
   on_each_device([](const Device& device) {
     Place on(device.info().id, true);
-    auto* const a = on.put<Complex>({2, i, 99, 7, 3, 99});  // With a leading dimension of 3.
-    auto* const x = on.put<Complex>({2, 99, 1});            // (1, 2) at a stride of -2.
+    auto* const a = on.put<Complex>({2, unit_i, 99, 7, 3, 99});  // With a leading dimension of 3.
+    auto* const x = on.put<Complex>({2, 99, 1});                 // (1, 2) at a stride of -2.
     auto* const y = on.put<Complex>({1, 1});
-    CHECK_OK(carya_zhemv(on, 'l', 2, 1, a, 3, x, -2, i, y, 1));
-    CHECK(on.get(y, 2) == Complexes{2. - i, 6. + 2. * i});
+    CHECK_OK(carya_zhemv(on, 'l', 2, 1, a, 3, x, -2, unit_i, y, 1));
+    CHECK(on.get(y, 2) == Complexes{2. - unit_i, 6. + 2. * unit_i});
     CHECK_OK(carya_zsymv(on, 'U', 2, 1, a, 3, x, -2, 0, y, 1));
     CHECK(on.get(y, 2) == Complexes{16, 13});
     CHECK_OK(carya_zgemv(on, 'C', 2, 1, 2, a, 3, x, -2, 0, y, 1));
     CHECK_OK(carya_zgemv(on, 'N', 2, 0, 2, a, 3, x, -2, 0, y, 1));
-    CHECK(on.get(y, 2) == Complexes{4. - 4. * i, 13});
+    CHECK(on.get(y, 2) == Complexes{4. - 4. * unit_i, 13});
 
     CHECK_OK(carya_zcopy(on, 2, x, -2, y, 1));
-    CHECK_OK(carya_zscal(on, 2, i, y, 1));
+    CHECK_OK(carya_zscal(on, 2, unit_i, y, 1));
     CHECK_OK(carya_zaxpy(on, 1, 3, x, 1, y, 1));
-    CHECK(on.get(y, 2) == Complexes{6. + i, 2. * i});
+    CHECK(on.get(y, 2) == Complexes{6. + unit_i, 2. * unit_i});
     Complex sum;
     auto* const kept = on.put<Complex>({0});
     CHECK_OK(carya_zdot(on, 2, y, 1, x, -2, &sum));
     CHECK_OK(carya_zdotc(on, 2, y, 1, x, -2, kept));
-    CHECK(sum == 6. + 5. * i);
-    CHECK(on.get(kept, 1)[0] == 6. - 5. * i);
+    CHECK(sum == 6. + 5. * unit_i);
+    CHECK(on.get(kept, 1)[0] == 6. - 5. * unit_i);
     CHECK_OK(carya_zher2(on, 'L', 2, 1, x, -2, y, 1, a, 3));
     CHECK_OK(carya_zsyr2(on, 'U', 1, 1, x, 1, y, 1, a + 3, 3));
-    CHECK(on.get(a, 5) == Complexes{14, 12. + i, 99, 31. + 4. * i, 3});
+    CHECK(on.get(a, 5) == Complexes{14, 12. + unit_i, 99, 31. + 4. * unit_i, 3});
     CHECK_OK(carya_zswap(on, 1, x, 1, y, 1));
     CHECK(on.get(y, 1)[0] == 2.0);
 

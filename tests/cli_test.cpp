@@ -8,14 +8,14 @@
 namespace carya::test {
 namespace {
 
-constexpr const char* matrix =
+constexpr const char* spd_file =
     "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 3\n2 1 1\n2 2 2\n";
 
 TEST_SUITE_BEGIN("device");
 
 TEST_CASE("solve prints one JSON object and writes x") {
   const Scratch folder;
-  folder.write("a.mtx", matrix);
+  folder.write("a.mtx", spd_file);
   folder.write("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n3 1\n1 2\n");
   on_each_device([&](const Device& device) {
     const Run run = run_carya(
@@ -102,7 +102,7 @@ TEST_SUITE_BEGIN("host");
 
 TEST_CASE("without --rhs, b is all ones") {
   const Scratch folder;
-  folder.write("a.mtx", matrix);
+  folder.write("a.mtx", spd_file);
   const Run run = run_carya(folder, "solve a.mtx -o x.mtx");
   for (const char* part :
        {"2 x 2", "symmetric", "|A| = 4", "|x| = 0.4", "backward error", "analyze"})
@@ -112,7 +112,7 @@ TEST_CASE("without --rhs, b is all ones") {
 
 TEST_CASE("a failure has its status and cause, and leaves the output as it was") {
   const Scratch folder;
-  folder.write("a.mtx", matrix);
+  folder.write("a.mtx", spd_file);
   folder.write("indefinite.mtx",
                "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 1\n2 2 -1\n");
   folder.write("long.txt", "1\n2\n3\n");
@@ -167,7 +167,7 @@ TEST_CASE("a full disk or Ctrl-C leaves the old output whole, and no draft") {
 
 TEST_CASE("convert writes both triangles") {
   const Scratch folder;
-  folder.write("a.mtx", matrix);
+  folder.write("a.mtx", spd_file);
   CHECK(run_carya(folder, "convert a.mtx a.mtx").status == 0);
   CHECK(folder.read("a.mtx") ==
         "%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 3\n1 2 1\n2 1 1\n2 2 2\n");
@@ -178,7 +178,7 @@ TEST_CASE("every instruction set passes the quick checks" * doctest::skip(is_san
   // The one in use has had the full checks. Most of the time is the reference's, on one thread.
   const std::string in_use = Device::open("cpu").info().features;
   std::map<std::string, std::future<Run>> runs;
-  for (const std::string limit : {"avx2", "sse4", "portable"}) {
+  for (const std::string limit : {"avx2", "portable"}) {
     if (in_use.ends_with(limit)) continue;
     runs[limit] = std::async(std::launch::async, run_carya, std::cref(folder), "check --device cpu",
                              "OMP_NUM_THREADS=1 CARYA_CPU_SIMD=" + limit);

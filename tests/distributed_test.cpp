@@ -1,11 +1,11 @@
 // The distributed kernels against one device, on every grid that the ranks can form. The ranks take
 // the devices in CARYA_TEST_DEVICES, such as "cpu cuda", in turn.
-#define DOCTEST_CONFIG_IMPLEMENT
 #include <carya_mpi.h>
 #include <doctest/doctest.h>
 
 #include <carya/carya.hpp>
 #include <carya/mpi.hpp>
+#include <iostream>
 #include <iterator>
 #include <sstream>
 
@@ -144,7 +144,7 @@ void check_all_fail(const std::string& cause, const Work& work) {
   } catch (const Expected& error) {
     text = error.what();
   }
-  CHECK_MESSAGE(text.find(cause) != std::string::npos, text);
+  CHECK_MESSAGE(text.contains(cause), text);
 }
 
 TEST_CASE_TEMPLATE("products match one device's", T, float, double, std::complex<float>, Complex) {
@@ -267,7 +267,7 @@ TEST_CASE("C takes PBLAS's arguments") {
                         pair.data(), 1, 0, v.data(), 1, 2, pair.data(), 1);
   };
   CHECK(product(rank == 0 ? '?' : 'U') == CARYA_INVALID_ARGUMENT);
-  CHECK(std::string(carya_message()).find("uplo") != std::string::npos);
+  CHECK(std::string(carya_message()).contains("uplo"));
   CHECK(product('U') == CARYA_OK);
   CHECK(2 * v[1] == row * (row + 1) + 2 * (row + 1) * (ranks - row));
   // x is A's last row.
@@ -293,6 +293,6 @@ int main(int argc, char** argv) try {
   MPI_Finalize();
   return status;
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

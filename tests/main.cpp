@@ -1,9 +1,9 @@
 // Runs the tests on every device found, or on the one that --device=NAME asks for.
-#define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
-#include <cstdio>
 #include <cstdlib>
+#include <iostream>
+#include <print>
 
 #include "support.hpp"
 
@@ -27,13 +27,13 @@ int main(int argc, char** argv) try {
     if (info.id.starts_with(wanted)) carya::test::devices().push_back(Device::open(info.id));
   }
   if (carya::test::devices().empty() && !wanted.empty() && wanted != "cpu") {
-    std::printf("skipped: there is no %s device\n", wanted.c_str());
+    std::println("skipped: there is no {} device", wanted);
     return exit_skipped;
   }
   const int status = doctest::Context(argc, argv).run();
   carya::test::devices().clear();
   return status;
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

@@ -117,7 +117,7 @@ TEST_CASE("a long file, which threads share, gives its first fault with the righ
     return lines;
   };
   std::vector<Complex> expected(count);
-  std::iota(expected.begin(), expected.end(), 1);
+  std::ranges::iota(expected, 1);
   for (const std::string end : {"\n", "\r\n", "\r"}) {
     const auto refusal = [&](const std::string& file) {
       return failure<FileError>([&] { read(file); });

@@ -1,5 +1,4 @@
 // An application with a Kokkos of its own, which it starts after Carya's and ends before it.
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
 
 #include <Kokkos_Core.hpp>
@@ -39,3 +38,5 @@ TEST_CASE("beside the application's own Kokkos") {
 }
 
 }  // namespace
+
+int main(int argc, char** argv) { return doctest::Context(argc, argv).run(); }

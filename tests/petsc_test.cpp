@@ -1,6 +1,5 @@
 // The PETSc plugin where the tutorials do not reach: failures, other formats, transposes and
 // inertia. It is started with the options that load the plugin.
-#define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 #include <petscksp.h>
 

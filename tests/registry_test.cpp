@@ -22,7 +22,7 @@ TEST_CASE("a bad plugin is skipped, and its reason is kept") {
   const Run listed = run_carya(folder, "devices", "CARYA_VENDOR_PATH=v:");
   CHECK(listed.status == 0);
   check_contains(listed.out, "cpu ");
-  CHECK(listed.out.find("ignored") == std::string::npos);
+  CHECK(!listed.out.contains("ignored"));
   for (const auto& [name, reason] :
        std::vector<std::pair<std::string, std::string>>{{"missing", "libnowhere.so"},
                                                         {"foreign", "not a Carya backend"},
@@ -46,8 +46,8 @@ TEST_CASE("the search path replaces the defaults, and its first folder wins") {
   check_contains(alone.err, "absent");
   check_contains(run_carya(folder, "devices", "CARYA_VENDOR_PATH=v:").out, "another ABI");
   const Run defaults_first = run_carya(folder, "devices", "CARYA_VENDOR_PATH=:v");
-  CHECK(defaults_first.out.find("another ABI") == std::string::npos);
-  CHECK(defaults_first.out.find("local") == std::string::npos);
+  CHECK(!defaults_first.out.contains("another ABI"));
+  CHECK(!defaults_first.out.contains("local"));
 }
 
 TEST_CASE("a plugin loads only when needed, and CARYA_DEVICE decides only for auto") {

@@ -29,7 +29,7 @@ void on_each_device(const std::function<void(const Device&)>& test) {
 
 void check_contains(const std::string& text, const std::string& part) {
   INFO("looking for '", part, "' in: ", text);
-  CHECK(text.find(part) != std::string::npos);
+  CHECK(text.contains(part));
 }
 
 Scratch::Scratch() {

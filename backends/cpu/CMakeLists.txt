@@ -16,7 +16,7 @@ endif()
 
 carya_add_backend(cpu csr_plan.cpp dense.cpp kernels.cpp krylov.cpp lines.cpp memory.cpp pipeline.cpp
   pivoted.cpp plan.cpp plugin.cpp schedule.cpp spmv.cpp spmv_once.cpp team.cpp)
-carya_precompile(carya_cpu)
+carya_unite(carya_cpu)
 target_link_libraries(carya_cpu PRIVATE Kokkos::kokkoskernels Kokkos::kokkos OpenMP::OpenMP_CXX hwy::hwy)
 target_compile_options(carya_cpu PRIVATE -fno-math-errno)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
@@ -27,5 +27,5 @@ endif()
 # The kernels keep vectors in arrays, so they need a length known when compiling, and two lanes for
 # a complex number. The bug for which Highway avoids its portable vectors concerns integers only.
 # Better targets have lower bits, so HWY_AVX3-1 is all its later variants.
-set_source_files_properties(kernels.cpp PROPERTIES COMPILE_DEFINITIONS
-  "HWY_BROKEN_EMU128=0;HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+set_source_files_properties(kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
+  "HWY_BROKEN_EMU128=0;HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

@@ -61,7 +61,6 @@ void fill(std::tuple<VectorKernels<S>...>& tables) {
 KernelSet make_kernel_set() {
   constexpr const char* name = HWY_TARGET == HWY_AVX3     ? "avx512"
                                : HWY_TARGET == HWY_AVX2   ? "avx2"
-                               : HWY_TARGET == HWY_SSE4   ? "sse4"
                                : HWY_TARGET == HWY_EMU128 ? "portable"
                                                           : "native";
   KernelSet set{name,
@@ -88,10 +87,9 @@ std::int64_t allowed_targets() {
   // Highway gives better targets lower bits.
   if (limit.empty() || limit == "avx512") return ~std::int64_t{0};
   if (limit == "avx2") return -HWY_AVX2;
-  if (limit == "sse4") return -HWY_SSE4;
   if (limit == "portable") return HWY_EMU128;
   throw Failure(CARYA_FAILED,
-                "CARYA_CPU_SIMD is '" + limit + "', not avx512, avx2, sse4 or portable");
+                "CARYA_CPU_SIMD is '" + limit + "', not avx512, avx2 or portable");
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ bool Lines::extend(Line& line) const {
 std::vector<int> Lines::levels(int chunks) const {
   constexpr Index latest = INT_MAX / 2;
   std::vector<int> level(lines_.size());
-  std::iota(level.begin(), level.end(), 0);
+  std::ranges::iota(level, 0);
   Index part = 0;
   for (std::size_t l = 0; l < lines_.size() && chunks > 1; ++l) {
     const Line& line = lines_[l];

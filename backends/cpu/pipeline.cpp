@@ -28,7 +28,7 @@ void sort_chunk(std::span<const int> level, std::span<const int> values, int fir
                 std::span<int> order) {
   constexpr int small = 12;
   const auto [least, most] = std::ranges::minmax(level.subspan(first, order.size()));
-  std::iota(order.begin(), order.end(), first);
+  std::ranges::iota(order, first);
   sort_by(order, small, [&](int unit) { return std::min(values[unit], small); });
   sort_by(order, most - least, [&](int unit) { return level[unit] - least; });
 }

@@ -4,7 +4,8 @@
 #include <cusolverSp.h>
 
 #include <carya/carya.hpp>
-#include <cstdio>
+#include <iostream>
+#include <print>
 
 #include "problems.hpp"
 #include "status.hpp"
@@ -93,21 +94,21 @@ class Comparison {
     check(carya_csrissym(device_, a.n, a.entries, base, a.start.data(), a.column.data(), &own));
     check(cusolverSpXcsrissymHost(handle_, a.n, a.entries, description_, a.start.data(),
                                   a.start.data() + 1, a.column.data(), &peers));
-    std::printf("| %d | %d / %d |", base, own, peers);
+    std::print("| {} | {} / {} |", base, own, peers);
     Integers p(a.n);
     for (int reorder = 1; reorder <= 3; ++reorder) {
       check(carya_csrorder(device_, a.n, a.entries, base, a.start.data(), a.column.data(), reorder,
                            p.data()));
-      std::printf(" %ld /", fill(matrix, p));
+      std::print(" {} /", fill(matrix, p));
       const auto routine = reorder == 1 ? cusolverSpXcsrsymrcmHost : cusolverSpXcsrsymamdHost;
       check(reorder == 3
                 ? cusolverSpXcsrmetisndHost(handle_, a.n, a.entries, description_, a.start.data(),
                                             a.column.data(), nullptr, p.data())
                 : routine(handle_, a.n, a.entries, description_, a.start.data(), a.column.data(),
                           p.data()));
-      std::printf(" %ld, from %d |", fill(matrix, p), std::ranges::min(p));
+      std::print(" {}, from {} |", fill(matrix, p), std::ranges::min(p));
     }
-    std::printf(" %s |\n", permute_alike(a, p) ? "the same" : "DIFFERENT");
+    std::println(" {} |", permute_alike(a, p) ? "the same" : "DIFFERENT");
   }
 
  private:
@@ -126,7 +127,7 @@ class Comparison {
     Csr own = a;
     Csr peers = a;
     Integers map(a.entries);
-    std::iota(map.begin(), map.end(), 0);
+    std::ranges::iota(map, 0);
     std::size_t bytes = 0;
     check(cusolverSpXcsrperm_bufferSizeHost(handle_, a.n, a.n, a.entries, description_,
                                             a.start.data(), a.column.data(), p.data(), p.data(),
@@ -192,21 +193,21 @@ void compare_verdicts(Comparison& both) {
        1e-12},
       {"other upper triangle",
        changed_grid([](int i, int j, double old) { return j > i ? 0.3 : old; }), 1e-12}};
-  std::puts(
+  std::println(
       "| matrix | method | singularity, Carya / cuSOLVER, for reorder 0 to 3 | x apart "
       "|\n|---|---|---|---|");
   for (const auto& [name, matrix, tolerance] : cases) {
     for (const Method method : methods) {
-      std::printf("| %s | %s |", name, to_string(method));
+      std::print("| {} | {} |", name, to_string(method));
       double apart = 0;
       for (int reorder = 0; reorder < 4; ++reorder) {
         const Csr a(matrix, reorder % 2);
         const Answer own = both.solve(true, method, a, tolerance, reorder);
         const Answer peers = both.solve(false, method, a, tolerance, reorder);
-        std::printf(" %d/%d", own.singularity, peers.singularity);
+        std::print(" {}/{}", own.singularity, peers.singularity);
         if (reorder == 0) apart = difference(own.x, peers.x);
       }
-      std::printf(" | %.0e |\n", apart);
+      std::println(" | {:.0e} |", apart);
     }
   }
 }
@@ -217,8 +218,8 @@ void compare_times(Comparison& both, const char* workload) {
     both.solve(true, method, a, 1e-12, 3);
     const Answer own = both.solve(true, method, a, 1e-12, 3);
     const Answer peers = both.solve(false, method, a, 1e-12, 3);
-    std::printf("| %s | %s | %.3g / %.3g | %.0e |\n", workload, to_string(method), own.ms, peers.ms,
-                difference(own.x, peers.x));
+    std::println("| {} | {} | {:.3g} / {:.3g} | {:.0e} |", workload, to_string(method), own.ms,
+                 peers.ms, difference(own.x, peers.x));
   }
 }
 
@@ -229,13 +230,13 @@ int main() try {
   using namespace carya::bench;
   Comparison both;
   compare_verdicts(both);
-  std::puts("\n| workload | method | ms, Carya / cuSOLVER | x apart |\n|---|---|---|---|");
+  std::println("\n| workload | method | ms, Carya / cuSOLVER | x apart |\n|---|---|---|---|");
   for (const char* workload : {"lap2d:10", "lap3d:20", "mesh:200"}) compare_times(both, workload);
-  std::puts(
+  std::println(
       "\n| base | symmetric | fill by RCM | by AMD | by dissection | permuted "
       "|\n|---|---|---|---|---|---|");
   for (const int base : {0, 1}) both.helpers(make_matrix("mesh:100"), base);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

@@ -42,6 +42,7 @@ cublasStatus_t run(cublasHandle_t h, const Call<T>& c) {
   auto* const x = reinterpret_cast<Native*>(c.x);
   auto* const y = reinterpret_cast<Native*>(c.y);
   const auto n = static_cast<int>(c.rows);
+  const auto inc = static_cast<int>(c.stride);
   const auto lda = static_cast<int>(c.leading());
   cublasSetPointerMode(h, c.is_reduction() ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
   switch (c.kernel) {
@@ -49,39 +50,42 @@ cublasStatus_t run(cublasHandle_t h, const Call<T>& c) {
     case Kernel::symv_u:
       return routine_for<T>(cublasSsymv, cublasDsymv, cublasChemv, cublasZhemv)(
           h, c.kernel == Kernel::symv_l ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER, n,
-          &alpha, a, lda, x, 1, &beta, y, 1);
+          &alpha, a, lda, x, inc, &beta, y, inc);
     case Kernel::syr2:
       return routine_for<T>(cublasSsyr2, cublasDsyr2, cublasCher2, cublasZher2)(
-          h, CUBLAS_FILL_MODE_LOWER, n, &alpha, x, 1, y, 1, a, lda);
+          h, CUBLAS_FILL_MODE_LOWER, n, &alpha, x, inc, y, inc, a, lda);
     case Kernel::gemv_n:
     case Kernel::gemv_t:
       return routine_for<T>(cublasSgemv, cublasDgemv, cublasCgemv, cublasZgemv)(
           h, c.kernel == Kernel::gemv_n ? CUBLAS_OP_N : CUBLAS_OP_C, n, static_cast<int>(c.columns),
-          &alpha, a, lda, x, 1, &beta, y, 1);
+          &alpha, a, lda, x, inc, &beta, y, inc);
     case Kernel::axpy:
-      return routine_for<T>(cublasSaxpy, cublasDaxpy, cublasCaxpy, cublasZaxpy)(h, n, &alpha, x, 1,
-                                                                                y, 1);
+      return routine_for<T>(cublasSaxpy, cublasDaxpy, cublasCaxpy, cublasZaxpy)(h, n, &alpha, x,
+                                                                                inc, y, inc);
     case Kernel::scal:
-      return routine_for<T>(cublasSscal, cublasDscal, cublasCscal, cublasZscal)(h, n, &alpha, x, 1);
+      return routine_for<T>(cublasSscal, cublasDscal, cublasCscal, cublasZscal)(h, n, &alpha, x,
+                                                                                inc);
     case Kernel::copy:
-      return routine_for<T>(cublasScopy, cublasDcopy, cublasCcopy, cublasZcopy)(h, n, x, 1, y, 1);
+      return routine_for<T>(cublasScopy, cublasDcopy, cublasCcopy, cublasZcopy)(h, n, x, inc, y,
+                                                                                inc);
     case Kernel::swap:
-      return routine_for<T>(cublasSswap, cublasDswap, cublasCswap, cublasZswap)(h, n, x, 1, y, 1);
+      return routine_for<T>(cublasSswap, cublasDswap, cublasCswap, cublasZswap)(h, n, x, inc, y,
+                                                                                inc);
     case Kernel::dot:
       return routine_for<T>(cublasSdot, cublasDdot, cublasCdotu, cublasZdotu)(
-          h, n, x, 1, y, 1, static_cast<Native*>(c.result));
+          h, n, x, inc, y, inc, static_cast<Native*>(c.result));
     case Kernel::dotc:
       return routine_for<T>(cublasSdot, cublasDdot, cublasCdotc, cublasZdotc)(
-          h, n, x, 1, y, 1, static_cast<Native*>(c.result));
+          h, n, x, inc, y, inc, static_cast<Native*>(c.result));
     case Kernel::nrm2:
       return routine_for<T>(cublasSnrm2, cublasDnrm2, cublasScnrm2, cublasDznrm2)(
-          h, n, x, 1, static_cast<Real<T>*>(c.result));
+          h, n, x, inc, static_cast<Real<T>*>(c.result));
     case Kernel::asum:
       return routine_for<T>(cublasSasum, cublasDasum, cublasScasum, cublasDzasum)(
-          h, n, x, 1, static_cast<Real<T>*>(c.result));
+          h, n, x, inc, static_cast<Real<T>*>(c.result));
     default:
       return routine_for<T>(cublasIsamax, cublasIdamax, cublasIcamax, cublasIzamax)(
-          h, n, x, 1, static_cast<int*>(c.result));
+          h, n, x, inc, static_cast<int*>(c.result));
   }
 }
 

@@ -1,8 +1,9 @@
 // Times each contender over types, kernels and sizes, checks its result, and prints JSON lines.
 #include <CLI/CLI.hpp>
 #include <carya/blas.hpp>
-#include <cstdio>
+#include <iostream>
 #include <nlohmann/json.hpp>
+#include <print>
 #include <thread>
 
 #include "contender.hpp"
@@ -17,6 +18,7 @@ struct Options {
   std::vector<std::string> kernels{"symv-lower", "symv-upper"};
   std::vector<std::string> sizes;
   int vectors = 1;
+  int stride = 1;
   bool is_cached = false;
   bool measures_latency = false;
 };
@@ -40,6 +42,7 @@ void sweep(const Options& options, const Device& device, const std::vector<Conte
     for (const std::string& size : options.sizes) {
       Case c = measure::case_of(measure::kernel_named(kernel), size);
       if (c.is_symv()) c.vectors = options.vectors;
+      if (c.vectors == 1) c.stride = options.stride;
       if (c.kernel == Kernel::dotc && !has_imaginary_part<T>) continue;
       footprint = std::max(footprint, c.footprint());
       cases.emplace_back(c, size);
@@ -57,7 +60,7 @@ void sweep(const Options& options, const Device& device, const std::vector<Conte
                                   {"type", type_letters<T>()},
                                   {"size", size}};
       line.update(figures(contender, c, bench, options));
-      std::puts(line.dump().c_str());
+      std::println("{}", line.dump());
     }
   }
 }
@@ -75,6 +78,7 @@ int main(int argc, char** argv) try {
       ->allow_extra_args(false);
   app.add_option("--kernels", options.kernels)->delimiter(',')->allow_extra_args(false);
   app.add_option("--vectors", options.vectors, "SYMV's columns of x")->check(CLI::PositiveNumber);
+  app.add_option("--stride", options.stride, "Of x and y")->check(CLI::PositiveNumber);
   app.add_flag("--cached", options.is_cached, "Use the same operands over and over");
   app.add_flag("--latency", options.measures_latency, "Time single calls on a reserved queue");
   app.add_option("sizes", options.sizes)->required();
@@ -83,6 +87,6 @@ int main(int argc, char** argv) try {
   const std::vector<Contender> all = contenders(device);
   carya::conformance::for_types(options.types, [&]<class T>() { sweep<T>(options, device, all); });
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

@@ -1,7 +1,8 @@
 // Times refactoring and solving a batch, beside one factorization that takes the matrices in turn.
 #include <CLI/CLI.hpp>
 #include <carya/batch.hpp>
-#include <cstdio>
+#include <iostream>
+#include <print>
 
 #include "errors.hpp"
 #include "timing.hpp"
@@ -46,7 +47,7 @@ void run(const Device& device, const std::string& name, Index size) {
     batch.refactor(values);
     batch.solve(b, x);
   });
-  std::printf("| %s | %ld | %.3g | %.3g |\n", name.c_str(), n, together, in_turn);
+  std::println("| {} | {} | {:.3g} | {:.3g} |", name, n, together, in_turn);
 }
 
 }  // namespace
@@ -62,10 +63,10 @@ int main(int argc, char** argv) try {
   app.add_option("workloads", workloads, "KIND:N or a file");
   app.add_option("--size", size, "How many matrices")->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
-  std::puts("| workload | rows | batch, ms | in turn, ms |\n| --- | --- | --- | --- |");
+  std::println("| workload | rows | batch, ms | in turn, ms |\n| --- | --- | --- | --- |");
   for (const std::string& name : workloads)
     carya::bench::run(carya::Device::open(device), name, size);
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

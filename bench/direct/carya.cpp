@@ -1,5 +1,4 @@
 // Carya with its defaults: the checks of the values, the residual and any refinement are timed too.
-#include <array>
 #include <carya/factorization.hpp>
 
 #include "device_problem.hpp"
@@ -10,10 +9,8 @@ namespace {
 template <Scalar T>
 class Carya final : public DeviceContender {
  public:
-  Carya(const Device& device, const Problem& problem, Ordering ordering)
-      : DeviceContender(device, problem),
-        ordering_(ordering),
-        host_values_(items_of<T>(problem.values)) {}
+  Carya(const Device& device, const Problem& problem)
+      : DeviceContender(device, problem), host_values_(items_of<T>(problem.values)) {}
 
   [[nodiscard]] std::string name() const override { return "Carya"; }
 
@@ -21,7 +18,7 @@ class Carya final : public DeviceContender {
   void analyse() override {
     const Analysis analysis(problem_.method,
                             SparseMatrix(pattern_of(problem_), std::move(host_values_)),
-                            {.ordering = ordering_,
+                            {.ordering = problem_.ordering,
                              .factorizations = 1,
                              .for_accelerator = !x_.device().info().is_host});
     factors_ = std::make_unique<Factorization<T>>(x_.device(), analysis);
@@ -33,7 +30,8 @@ class Carya final : public DeviceContender {
   }
 
   void solve() override {
-    factors_->solve(view(b_, problem_.rows, problem_.rhs), view(x_, problem_.n, problem_.rhs));
+    factors_->solve(view(b_, problem_.rows, problem_.rhs), view(x_, problem_.n, problem_.rhs),
+                    problem_.is_transposed ? Transpose::yes : Transpose::no);
     x_.device().synchronize();
   }
 
@@ -53,7 +51,6 @@ class Carya final : public DeviceContender {
     return matrix_view(words.device(), as<T>(words), rows, columns, rows);
   }
 
-  Ordering ordering_;
   std::vector<T> host_values_;
   std::unique_ptr<Factorization<T>> factors_;
   int replans_ = 0;
@@ -63,11 +60,10 @@ class Carya final : public DeviceContender {
 
 std::unique_ptr<Contender> make_contender(const Device& device, const Problem& problem,
                                           int variant) {
-  constexpr std::array orderings{Ordering::automatic, Ordering::nd, Ordering::metis};
-  if (variant >= std::ssize(orderings)) return nullptr;
+  if (variant > 0) return nullptr;
   return with_scalar(problem.is_single, problem.is_complex,
                      [&]<class T>() -> std::unique_ptr<Contender> {
-                       return std::make_unique<Carya<T>>(device, problem, orderings.at(variant));
+                       return std::make_unique<Carya<T>>(device, problem);
                      });
 }
 

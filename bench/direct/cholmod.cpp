@@ -14,6 +14,12 @@ class Cholmod final : public Contender {
   /// The rows of the upper triangle are the columns of the lower triangle of conj(A).
   explicit Cholmod(const Problem& problem) : problem_(problem) {
     cholmod_start(&common_);
+    if (problem.ordering != Ordering::automatic) {
+      common_.nmethods = 1;
+      common_.method[0].ordering = problem.ordering == Ordering::none  ? CHOLMOD_NATURAL
+                                   : problem.ordering == Ordering::amd ? CHOLMOD_AMD
+                                                                       : CHOLMOD_METIS;
+    }
     const int type =
         (problem.is_complex ? CHOLMOD_COMPLEX : CHOLMOD_REAL) + (problem.is_single ? single : 0);
     constexpr int lower = -1;

@@ -42,6 +42,8 @@ struct Problem {
   std::vector<int> index{};
   Bytes values{};
   Bytes b{};
+  Ordering ordering = Ordering::automatic;  ///< Carya and CHOLMOD take it.
+  bool is_transposed = false;               ///< Carya and PARDISO then solve A^T x = b.
 
   [[nodiscard]] bool is_double() const { return !is_single && !is_complex; }
   [[nodiscard]] std::size_t solution_bytes() const { return b.size() / rows * n; }

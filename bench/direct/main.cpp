@@ -6,7 +6,10 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <fstream>
+#include <iostream>
+#include <map>
 #include <nlohmann/json.hpp>
+#include <print>
 
 #include "contender.hpp"
 #include "errors.hpp"
@@ -21,6 +24,8 @@ struct Settings {
   std::string type = "d";
   int rhs = 1;
   bool by_qr = false;
+  bool is_transposed = false;
+  Ordering ordering = Ordering::automatic;
   bool measures_memory = false;
   int variant = 0;
   double give_up_ms = 0;
@@ -28,13 +33,14 @@ struct Settings {
 
 /// For a complex type, each row and column also turns by a phase, which keeps the singular values.
 template <Scalar T>
-SparseMatrix<T> converted(const SparseMatrix<double>& a, bool upper_only) {
+SparseMatrix<T> converted(const SparseMatrix<double>& a, bool upper_only, bool transposes = false) {
   conformance::Triplets<T> result{a.rows(), a.columns()};
   for (Index i = 0; i < a.rows() && upper_only; ++i) result.add(i, i, T{});
   conformance::for_entries(a, [&](Index i, Index j, double value) {
     T entry = static_cast<Real<T>>(value);
     if constexpr (ComplexScalar<T>)
       entry *= static_cast<T>(std::polar(1.0, static_cast<double>(i - j)));
+    if (transposes) std::swap(i, j);
     if (j >= i || !upper_only) result.add(i, j, entry);
   });
   return result.matrix();
@@ -122,13 +128,16 @@ template <Scalar T>
 nlohmann::ordered_json run(const Device& device, const std::string& name,
                            const Settings& settings) {
   const Workload workload = make_workload(name);
-  const Problem problem =
+  Problem problem =
       problem_of<T>(workload.a, settings.by_qr ? Method::qr : workload.method, settings.rhs);
+  problem.ordering = settings.ordering;
+  problem.is_transposed = settings.is_transposed && problem.method == Method::lu;
   const auto contender = make_contender(device, problem, settings.variant);
   if (!contender) return nullptr;
   nlohmann::ordered_json line = time_phases(contender.get(), settings);
-  const conformance::Errors errors = conformance::errors_of(
-      converted<T>(workload.a, false), items_of<T>(contender->solution()), items_of<T>(problem.b));
+  const conformance::Errors errors =
+      conformance::errors_of(converted<T>(workload.a, false, problem.is_transposed),
+                             items_of<T>(contender->solution()), items_of<T>(problem.b));
   line["error"] =
       problem.rows == problem.n ? errors.by_row : std::min(errors.by_row, errors.least_squares);
   line["epsilon"] = std::numeric_limits<Real<T>>::epsilon();
@@ -159,6 +168,11 @@ int main(int argc, char** argv) try {
       ->check(CLI::IsMember({"s", "d", "c", "z"}));
   app.add_option("--rhs", settings.rhs, "How many right-hand sides")->check(CLI::PositiveNumber);
   app.add_flag("--qr", settings.by_qr, "Solve by QR, whatever the matrix");
+  app.add_flag("--transposed", settings.is_transposed, "Solve with the transpose, after an LU");
+  std::map<std::string, carya::Ordering> orderings;
+  using enum carya::Ordering;
+  for (const auto ordering : {none, rcm, amd, nd, metis}) orderings[to_string(ordering)] = ordering;
+  app.add_option("--ordering", settings.ordering)->transform(CLI::CheckedTransformer(orderings));
   app.add_flag("--memory", settings.measures_memory, "Measure the peak of the host's memory");
   app.add_option("--variant", settings.variant, "Which of the library's orderings to use");
   app.add_option("--give-up-ms", settings.give_up_ms,
@@ -173,10 +187,10 @@ int main(int argc, char** argv) try {
     carya::bench::run(device, small, patient);
   for (const std::string& workload : workloads) {
     const nlohmann::ordered_json line = carya::bench::run(device, workload, settings);
-    if (!line.is_null()) std::puts(line.dump().c_str());
+    if (!line.is_null()) std::println("{}", line.dump());
     std::fflush(stdout);
   }
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

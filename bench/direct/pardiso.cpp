@@ -15,6 +15,7 @@ class Pardiso final : public Contender {
       : problem_(problem), type_(type_of(problem)), b_(problem.b), x_(problem.solution_bytes()) {
     pardisoinit(handle_.data(), &type_, settings_.data());
     settings_[1] = 3;  // Parallel nested dissection.
+    settings_[11] = problem.is_transposed ? 2 : 0;
     settings_[27] = problem.is_single ? 1 : 0;
     settings_[34] = 1;  // Indices from 0.
   }

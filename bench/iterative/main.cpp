@@ -1,6 +1,8 @@
 // Times one library's iterative solvers or its SpMV, and prints a line of JSON for each case.
 #include <CLI/CLI.hpp>
+#include <iostream>
 #include <nlohmann/json.hpp>
+#include <print>
 
 #include "contender.hpp"
 #include "errors.hpp"
@@ -123,10 +125,10 @@ int main(int argc, char** argv) try {
                  {"workload", held},
                  {"method", parts[1]},
                  {"variant", parts[2]}});
-    if (bench->contender().is_leader()) std::puts(line.dump().c_str());
+    if (bench->contender().is_leader()) std::println("{}", line.dump());
     std::fflush(stdout);
   }
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "%s\n", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

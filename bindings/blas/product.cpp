@@ -8,7 +8,7 @@ namespace carya::c {
 namespace {
 
 template <Scalar T>
-void multiply(const carya_blas_call& call) {
+void blas_product(const carya_blas_call& call) {
   const auto entries = [](const void* data) { return static_cast<const T*>(data); };
   const Device& device = bindings::thread_device();
   const T alpha = *entries(call.alpha);
@@ -38,8 +38,9 @@ void multiply(const carya_blas_call& call) {
 
 const char* carya_blas_product(const carya_blas_call* call, int is_forked) {
   using namespace carya::c;
-  constexpr std::array by_type{multiply<float>, multiply<double>, multiply<std::complex<float>>,
-                               multiply<std::complex<double>>};
+  constexpr std::array by_type{blas_product<float>, blas_product<double>,
+                               blas_product<std::complex<float>>,
+                               blas_product<std::complex<double>>};
   return guarded([&] {
            if (is_forked != 0) carya::bindings::thread_device().set_threads(1);
            by_type.at(call->type)(*call);

@@ -15,7 +15,7 @@ SparsePattern csr_pattern(const carya_device* device, int m, int n, int nnz, int
                             {.base = base});
 }
 
-Ordering ordering_of(int reorder) {
+Ordering ordering_numbered(int reorder) {
   constexpr std::array orderings{Ordering::none, Ordering::rcm, Ordering::amd, Ordering::nd};
   return orderings.at(chosen(reorder, 3, "value of reorder; use 0, 1, 2 or 3"));
 }
@@ -115,7 +115,7 @@ void solve_csr(Method method, const carya_device* handle, int m, int nnz, int ba
                T* x, int* singularity) {
   const Device& device = device_of(handle);
   int& result = required(singularity, "singularity");
-  const Ordering ordering = ordering_of(reorder);
+  const Ordering ordering = ordering_numbered(reorder);
   const SparsePattern pattern = csr_pattern(handle, m, m, nnz, base, row_start, column);
   const OnHost given(handle, values, nnz);
   const SparseMatrix<T> a(pattern, {given.begin(), given.end()});
@@ -179,7 +179,7 @@ carya_status carya_csrorder(const carya_device* device, int m, int nnz, int base
                             const int* row_start, const int* column, int reorder, int* p) {
   return guarded([&] {
     const std::vector<Index> found =
-        order(csr_pattern(device, m, m, nnz, base, row_start, column), ordering_of(reorder));
+        order(csr_pattern(device, m, m, nnz, base, row_start, column), ordering_numbered(reorder));
     store(device, std::vector<int>(found.begin(), found.end()), p);
   });
 }

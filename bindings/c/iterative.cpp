@@ -2,7 +2,6 @@
 #include "handles.hpp"
 
 namespace carya::c {
-namespace {
 
 /// An operator, as what it was made from.
 template <Scalar T>
@@ -34,7 +33,6 @@ struct Iterating {
   IterativeSolver<T> solver;
 };
 
-}  // namespace
 }  // namespace carya::c
 
 // NOLINTBEGIN(readability-identifier-naming): the C interface names them.

@@ -6,6 +6,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED PATHS "${nanobind_folder}" NO_DEFAULT_PATH)
 
 nanobind_add_module(carya_python NB_SUPPRESS_WARNINGS NB_DOMAIN carya direct.cpp interrupt.cpp iterative.cpp kernels.cpp module.cpp)
+carya_unite(carya_python)
 get_target_property(nanobind_library carya_python LINK_LIBRARIES)
 list(FILTER nanobind_library INCLUDE REGEX "^nanobind")
 target_compile_options(${nanobind_library} PRIVATE -w)

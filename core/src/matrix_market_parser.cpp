@@ -28,7 +28,7 @@ void refuse_other_formats(const std::string& name, std::string_view text) {
       text.substr(std::min(tar_magic_at, text.size())).starts_with("ustar")) {
     refuse("an archive; unpack it and give the .mtx file inside");
   }
-  if (text.substr(0, tar_magic_at).find('\0') != std::string_view::npos) {
+  if (text.substr(0, tar_magic_at).contains('\0')) {
     refuse("binary data or UTF-16 text, not Matrix Market in UTF-8 or ASCII");
   }
 }
@@ -211,8 +211,7 @@ class Parser {
   }
 
   void read_plain_column() {
-    if ("+-.0123456789"sv.find(scanner_.rest().front()) == std::string_view::npos)
-      refuse_banner(scanner_);
+    if (!"+-.0123456789"sv.contains(scanner_.rest().front())) refuse_banner(scanner_);
     file_.is_array = true;
     file_.columns = 1;
     file_.rows = read_lines(false, [&](Scanner& line, Index e) {

@@ -114,7 +114,7 @@ class Registry {
 
   void add(const std::string& name, const fs::path& library) {
     const std::scoped_lock lock(mutex_);
-    if (name.empty() || name == "auto" || name.find(':') != std::string::npos) {
+    if (name.empty() || name == "auto" || name.contains(':')) {
       fail("'", name, "' cannot name a backend; use a word without ':', other than 'auto'");
     }
     if (!plugins_.try_emplace(name, Plugin{fs::absolute(library)}).second) {

@@ -139,9 +139,8 @@ double Scanner::unusual_number() {
     error(quoted(word), " is outside the range of double precision");
   }
   error(quoted(word), " is not a number",
-        word.find(',') != std::string_view::npos
-            ? "; write a decimal point, not a comma, and separate values by spaces"
-            : "");
+        word.contains(',') ? "; write a decimal point, not a comma, and separate values by spaces"
+                           : "");
 }
 
 std::string Scanner::quoted(std::string_view word) {

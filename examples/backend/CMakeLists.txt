@@ -1,5 +1,5 @@
 # A backend of a third party. With CARYA_VENDOR_PATH set to the build folder, Carya finds it.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(carya_plain_backend LANGUAGES C)
 
 if(PROJECT_IS_TOP_LEVEL)

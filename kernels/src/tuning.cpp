@@ -2,6 +2,7 @@
 // longer has, or has not at that size, is passed over.
 #include <carya/tuning.hpp>
 #include <cstdlib>
+#include <utility>
 
 #include "message.hpp"
 #include "queue.hpp"
@@ -62,7 +63,7 @@ Tuning first_tuning(const Device& device) {
 
 }  // namespace
 
-std::string_view type_letters(Type type) { return letters.at(static_cast<int>(type)); }
+std::string_view type_letters(Type type) { return letters.at(std::to_underlying(type)); }
 
 ShapeTable& tuned_shapes(const Device& device) {
   ShapeTable& table = device.queue().shapes;

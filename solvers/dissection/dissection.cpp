@@ -53,7 +53,7 @@ class Dissection {
         leaf_weight_(leaf_weight),
         by_depth_{{&root_}} {
     root_.vertices.resize(coarser.empty() ? finest.size() : coarser.back().size());
-    std::iota(root_.vertices.begin(), root_.vertices.end(), 0);
+    std::ranges::iota(root_.vertices, 0);
     std::fill_n(label_.begin(), root_.vertices.size(), root_label);
     root_.weight = finest.members.start.back();
     for (const Level& level : std::views::reverse(coarser)) {

@@ -48,9 +48,9 @@ void LeafOrder::order(const Level& level, std::vector<Int>& vertices) {
   if (own < 3) return;
   list_neighbours(level, vertices);
   const auto size = static_cast<Int>(vertices.size());
-  enum Part : std::uint8_t { nv, next, last, head, elen, degree, w, is_later, buckets, arrays };
+  enum Work : std::uint8_t { nv, next, last, head, elen, degree, w, is_later, buckets, arrays };
   work_.resize(arrays * (size + Index{1}));
-  const auto work = [&](Part which) { return work_.data() + which * (size + Index{1}); };
+  const auto work = [&](Work which) { return work_.data() + which * (size + Index{1}); };
   std::fill_n(std::fill_n(work(is_later), own, 0), size - own, 1);
   camd_2(size, start_.data(), lists_.data(), length_.data(), static_cast<Int>(lists_.size()),
          start_[size], work(nv), work(next), work(last), work(head), work(elen), work(degree),

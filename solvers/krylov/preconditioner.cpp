@@ -2,6 +2,7 @@
 // a Hermitian matrix ILU(0) is L D L^H, so IC(0) is ILU(0) with pivots of one sign.
 #include <array>
 #include <carya/blas.hpp>
+#include <utility>
 
 #include "call.hpp"
 #include "instantiate.hpp"
@@ -135,7 +136,7 @@ void Approximation<T>::substitute(const View<const T>& r, const View<T>& z,
 
 const char* to_string(Preconditioning kind) {
   constexpr std::array names{"none", "jacobi", "ilu0", "ic0"};
-  return names.at(static_cast<std::size_t>(kind));
+  return names.at(std::to_underlying(kind));
 }
 
 template <Scalar T>

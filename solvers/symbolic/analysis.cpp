@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <carya/analysis.hpp>
+#include <utility>
 
 #include "instantiate.hpp"
 #include "message.hpp"
@@ -125,12 +126,12 @@ std::vector<Index> Symbolic::callers_order() const {
 const char* to_string(Method method) {
   constexpr std::array names{"auto", "cholesky", "ldlt",  "lu",    "qr",
                              "cg",   "bicgstab", "gmres", "minres"};
-  return names.at(static_cast<std::size_t>(method));
+  return names.at(std::to_underlying(method));
 }
 
 const char* to_string(Ordering ordering) {
   constexpr std::array names{"auto", "none", "rcm", "amd", "nd", "metis", "given"};
-  return names.at(static_cast<std::size_t>(ordering));
+  return names.at(std::to_underlying(ordering));
 }
 
 Analysis::Analysis(Method method, const SparsePattern& pattern, const AnalysisOptions& options)

@@ -1,5 +1,8 @@
 // Matrix-vector kernels. They run down a few columns at once and read each entry once.
 
+/// The portable vectors are arrays, which take long to compile and gain little from more columns.
+constexpr int most_columns = HWY_TARGET == HWY_EMU128 ? 1 : 8;
+
 /// `Count` adjacent columns. With `Axpy`, a vector y gains A f for the given factors f; with `Dot`,
 /// each column is multiplied with a vector x. A complex entry takes no shuffle: it is multiplied by
 /// the two parts of the other operand apart, and the halves are joined later.
@@ -103,8 +106,10 @@ template <class T, bool Transposed>
 void multiply_rectangle(const Product<T>& product) {
   const Product<T> p = product;
   int j = 0;
-  for (; j + 8 <= p.columns; j += 8) multiply_columns<T, Transposed, 8>(p, j);
-  for (; j + 3 <= p.columns; j += 3) multiply_columns<T, Transposed, 3>(p, j);
+  if constexpr (most_columns >= 8) {
+    for (; j + 8 <= p.columns; j += 8) multiply_columns<T, Transposed, 8>(p, j);
+    for (; j + 3 <= p.columns; j += 3) multiply_columns<T, Transposed, 3>(p, j);
+  }
   for (; j < p.columns; ++j) multiply_columns<T, Transposed, 1>(p, j);
 }
 

@@ -95,8 +95,8 @@ void multiply_region(const Panel<A>& panel) {
   // As many columns as leave their factors and dot products in registers.
   constexpr bool is_symmetric = Part != Region::plain && Part != Region::transposed;
   constexpr int registers = Simd<A>::parts * (sizeof(Real<Computed<A>>) > sizeof(double) ? 2 : 1);
-  constexpr int group =
-      HWY_MIN((Simd<A>::has_32_registers ? 8 : 4) * (is_symmetric ? 1 : 2) / registers, 8);
+  constexpr int group = HWY_MIN(
+      (Simd<A>::has_32_registers ? 8 : 4) * (is_symmetric ? 1 : 2) / registers, most_columns);
   if constexpr (Part == Region::lower || Part == Region::upper) {
     if (panel.is_narrow) return multiply_groups<A, HWY_MAX(group / 2, 1), Part>(panel);
   }

@@ -1,9 +1,8 @@
 #!/usr/bin/env python3
-"""Times reading Matrix Market files beside SciPy: the parsing alone, and on to sorted CSR."""
+"""Times Matrix Market files beside SciPy: parsing, reading on to sorted CSR, and writing."""
 
 import argparse
-import json
-import math
+import gzip
 import statistics
 import subprocess
 import tempfile
@@ -36,27 +35,41 @@ def median_ms(work: Callable[[], object]) -> float:
     return 1e3 * statistics.median(timeit.repeat(work, number=1, repeat=7))
 
 
+def write_with_scipy(path: Path, a: object) -> None:
+    """At zlib's default level, as Carya does."""
+    if path.suffix != ".gz":
+        scipy.io.mmwrite(path, a, symmetry="general")
+        return
+    with gzip.open(path, "wb", compresslevel=6) as file:
+        scipy.io.mmwrite(file, a, symmetry="general")
+
+
 def measure(program: Path, path: Path) -> list[object]:
-    carya = json.loads(subprocess.run([program, path], capture_output=True, check=True).stdout)
-    if not math.isclose(carya["sum"], scipy.io.mmread(path).sum(), rel_tol=1e-10):
-        raise SystemExit(f"the two readings of {path.name} differ")
-    parse = median_ms(lambda: scipy.io.mmread(path))
-    matrix = median_ms(lambda: scipy.io.mmread(path).tocsr())
-    size = path.stat().st_size / 1e6
-    return [path.name, size, 1e3 * carya["parse"], parse, 1e3 * carya["matrix"], matrix]
+    copy = path.with_name(f"copy-{path.name}")
+    own = map(float, subprocess.check_output([program, path, copy]).split())
+    a = scipy.io.mmread(path).tocsr()
+    if (scipy.io.mmread(copy) != a).nnz:
+        raise SystemExit(f"Carya's copy of {path.name} differs")
+    peer = (
+        median_ms(lambda: scipy.io.mmread(path)),
+        median_ms(lambda: scipy.io.mmread(path).tocsr()),
+        median_ms(lambda: write_with_scipy(copy, a)),
+    )
+    cells = (f"{1e3 * seconds:.4g} / {ms:.4g}" for seconds, ms in zip(own, peer, strict=True))
+    return [path.name, path.stat().st_size / 1e6, *cells]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, required=True, help="the build's bin/bench")
-    program = parser.parse_args().programs / "read"
+    program = parser.parse_args().programs / "files"
     rows = []
     for name, shape in FILES.items():
         with tempfile.TemporaryDirectory() as folder:
             write(Path(folder, name), *shape)
             rows.append(measure(program, Path(folder, name)))
-    peer = f"SciPy {scipy.__version__}"
-    print_table(["file", "MB", "Carya parse, ms", peer, "Carya CSR, ms", peer], rows)
+    print(f"Milliseconds, Carya / SciPy {scipy.__version__}")
+    print_table(["file", "MB", "parse", "read into CSR", "write"], rows)
 
 
 if __name__ == "__main__":
