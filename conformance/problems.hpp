@@ -62,6 +62,7 @@ inline Edges random_graph(Index vertices, Index count, Random& random) {
 template <Scalar T>
 SparseMatrix<T> matrix_on(const Edges& edges, std::vector<T> values) {
   std::vector<Index> row(edges.vertices);
+  // NOLINTNEXTLINE(modernize-use-ranges): nvcc reads this as C++20.
   std::iota(row.begin(), row.end(), 0);
   std::vector<Index> column = row;
   for (const auto& [i, j] : edges.list) {
@@ -138,6 +139,7 @@ SparseMatrix<T> transposed(const SparseMatrix<T>& a, bool conjugated) {
 template <Scalar T>
 Triplets<T> unsymmetric(const Edges& edges, Random& random, bool exchanges_rows = true) {
   std::vector<Index> place(edges.vertices);
+  // NOLINTNEXTLINE(modernize-use-ranges): nvcc reads this as C++20.
   std::iota(place.begin(), place.end(), 0);
   for (std::size_t e = 0; e < edges.list.size() && exchanges_rows; e += 3) {
     const auto [i, j] = edges.list[e];

@@ -2,7 +2,7 @@
 #include <carya.h>
 #include <stdio.h>
 
-int main(void) {
+int main() {
   const int32_t row_start[] = {0, 2, 4};
   const int32_t column[] = {0, 1, 0, 1};
   const double values[] = {2, 1, 1, 3};
@@ -14,11 +14,11 @@ int main(void) {
                                  .column = column,
                                  .format = CARYA_CSR};
 
-  carya_matrix* a = NULL;
+  carya_matrix* a = nullptr;
   double x[2];
   carya_report report;
-  carya_status status = carya_dcreate_matrix(NULL, &pattern, values, &a);
-  if (status == CARYA_OK) status = carya_dsolve(NULL, a, 1, b, 2, x, 2, NULL, &report);
+  carya_status status = carya_dcreate_matrix(nullptr, &pattern, values, &a);
+  if (status == CARYA_OK) status = carya_dsolve(nullptr, a, 1, b, 2, x, 2, nullptr, &report);
   carya_free_matrix(a);
   if (status != CARYA_OK) {
     puts(carya_message());

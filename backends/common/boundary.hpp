@@ -87,6 +87,7 @@ struct Group {
 /// carya_backend::group for a backend with these.
 template <const auto& groups>
 const void* find_group(const char* name) {
+  // NOLINTNEXTLINE(readability-redundant-parentheses): it sees some in the template argument.
   for (const Group& group : groups) {
     if (group.name == name) return group.table;
   }

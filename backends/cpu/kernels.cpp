@@ -88,8 +88,7 @@ std::int64_t allowed_targets() {
   if (limit.empty() || limit == "avx512") return ~std::int64_t{0};
   if (limit == "avx2") return -HWY_AVX2;
   if (limit == "portable") return HWY_EMU128;
-  throw Failure(CARYA_FAILED,
-                "CARYA_CPU_SIMD is '" + limit + "', not avx512, avx2 or portable");
+  throw Failure(CARYA_FAILED, "CARYA_CPU_SIMD is '" + limit + "', not avx512, avx2 or portable");
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ std::vector<int> tiers_of(const Tree& tree, const std::array<int, tiers - 1>& mo
     if (tree.parent[f] >= 0) tier[tree.parent[f]] = std::max(tier[tree.parent[f]], tier[f]);
   }
   std::array<int, tiers> joined{};
-  std::iota(joined.begin(), joined.end(), 0);
+  std::ranges::iota(joined, 0);
   for (int t = 0; t < tiers - 1; ++t) {
     if (count[t] > few >> t) continue;
     count[t + 1] += count[t];

@@ -5,16 +5,16 @@
 #include <stdlib.h>
 
 /* NOLINTBEGIN(readability-identifier-naming): OpenBLAS names them. */
-__attribute__((weak)) CARYA_API void openblas_read_env(void);
-__attribute__((weak)) CARYA_API int blas_thread_shutdown_(void);
+__attribute__((weak)) CARYA_API void openblas_read_env();
+__attribute__((weak)) CARYA_API int blas_thread_shutdown_();
 /* NOLINTEND(readability-identifier-naming) */
 
-__attribute__((constructor)) static void shorten_spinning(void) {
-  if (getenv("OMP_WAIT_POLICY") == NULL) setenv("GOMP_SPINCOUNT", "5000", 0);
+__attribute__((constructor)) static void shorten_spinning() {
+  if (getenv("OMP_WAIT_POLICY") == nullptr) setenv("GOMP_SPINCOUNT", "5000", 0);
   setenv("OPENBLAS_THREAD_TIMEOUT", "18", 0); /* 2^18 cycles */
   /* An OpenBLAS that has started already starts its threads again at their next use, as after a
    * fork. */
-  if (openblas_read_env == NULL || blas_thread_shutdown_ == NULL) return;
+  if (openblas_read_env == nullptr || blas_thread_shutdown_ == nullptr) return;
   blas_thread_shutdown_();
   openblas_read_env();
 }

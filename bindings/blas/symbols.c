@@ -35,17 +35,17 @@ static _Noreturn void refuse(const char* routine, int position) {
 
 static const char* (*product)(const carya_blas_call*, int);
 
-static void load(void) {
+static void load() {
   void* const library = dlopen(CARYA_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-  if (library != NULL) *(void**)&product = dlsym(library, "carya_blas_product");
-  if (product == NULL) stop(CARYA_LIBRARY, dlerror());
+  if (library != nullptr) *(void**)&product = dlsym(library, "carya_blas_product");
+  if (product == nullptr) stop(CARYA_LIBRARY, dlerror());
 }
 
 /* libcarya cannot notice a fork that comes before it is loaded. */
 static int is_forked;
-static void note_fork(void) { is_forked = 1; }
-__attribute__((constructor)) static void watch_forks(void) {
-  pthread_atfork(NULL, NULL, note_fork);
+static void note_fork() { is_forked = 1; }
+__attribute__((constructor)) static void watch_forks() {
+  pthread_atfork(nullptr, nullptr, note_fork);
 }
 
 static void run(const char* routine, const carya_blas_call* call) {
@@ -53,13 +53,13 @@ static void run(const char* routine, const carya_blas_call* call) {
   if (call->m == 0 || call->n == 0) return;
   pthread_once(&once, load);
   const char* const cause = product(call, is_forked);
-  if (cause != NULL) stop(routine, cause);
+  if (cause != nullptr) stop(routine, cause);
 }
 
 /* The position in Fortran's call of the first bad argument, or 0. */
 static int fault(const carya_blas_call* call) {
   const int sizes = call->symmetry == CARYA_GENERAL ? 2 : 1;
-  if (call->option == 0 || strchr(sizes == 2 ? "NTC" : "LU", call->option) == NULL) return 1;
+  if (call->option == 0 || strchr(sizes == 2 ? "NTC" : "LU", call->option) == nullptr) return 1;
   if (call->m < 0) return 2;
   if (call->n < 0) return 3;
   if (call->lda < 1 || call->lda < (call->by_rows ? call->n : call->m)) return sizes + 4;
@@ -79,7 +79,7 @@ static void from_fortran(const char* routine, carya_blas_call call) {
     run(routine, &call);
     return;
   }
-  if (xerbla_ == NULL) refuse(routine, position);
+  if (xerbla_ == nullptr) refuse(routine, position);
   char name[] = "      ";
   for (int k = 0; routine[k] != 0; ++k) name[k] = capital(routine[k]);
   xerbla_(name, &position, strlen(name));
@@ -105,9 +105,9 @@ static void from_c(const char* routine, int layout, int option, carya_blas_call 
     return;
   }
   int position = has_layout ? fault(&call) + 1 : 1;
-  if (cblas_xerbla == NULL) refuse(routine, position);
+  if (cblas_xerbla == nullptr) refuse(routine, position);
   /* The reference's handler expects the positions of the transposed call, and turns them back. */
-  if (&RowMajorStrg != NULL) {
+  if (&RowMajorStrg != nullptr) {
     RowMajorStrg = call.by_rows;
     if (call.by_rows && is_gemv && (position == 3 || position == 4)) position = 7 - position;
   }

@@ -1,6 +1,7 @@
 // The C interface to operators and iterative solvers.
 #include "handles.hpp"
 
+// NOLINTBEGIN(misc-use-internal-linkage): the C interface's handles hold them.
 namespace carya::c {
 
 /// An operator, as what it was made from.
@@ -34,6 +35,7 @@ struct Iterating {
 };
 
 }  // namespace carya::c
+// NOLINTEND(misc-use-internal-linkage)
 
 // NOLINTBEGIN(readability-identifier-naming): the C interface names them.
 struct carya_operator {

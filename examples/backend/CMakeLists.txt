@@ -7,5 +7,6 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_library(plain MODULE plain.c)
+target_compile_features(plain PRIVATE c_std_23)
 target_link_libraries(plain PRIVATE carya::headers)
 file(GENERATE OUTPUT plain.icd CONTENT "$<TARGET_FILE:plain>\n")

@@ -11,7 +11,7 @@ static carya_status refuse(carya_status status, const char* reason) {
   return status;
 }
 
-static const char* last_error(void) { return cause; }
+static const char* last_error() { return cause; }
 
 static double* at(const carya_block* block, int64_t i, int64_t j) {
   return (double*)block->data + i * block->row_stride + j * block->column_stride;
@@ -48,19 +48,19 @@ static double general_entry(const void* request, int64_t i, int64_t j) {
 }
 
 static carya_status symv(carya_queue* queue, const carya_symv* request) {
-  (void)queue;
+  () queue;
   return multiply(&request->product, symmetric_entry, request);
 }
 
 static carya_status gemv(carya_queue* queue, const carya_gemv* request) {
-  (void)queue;
+  () queue;
   return multiply(&request->product, general_entry, request);
 }
 
 /* An operation that is left null is not offered. */
 static const void* group(const char* name) {
   static const carya_dense_ops dense = {.symv = symv, .gemv = gemv};
-  return strcmp(name, CARYA_GROUP_DENSE) == 0 ? &dense : NULL;
+  return strcmp(name, CARYA_GROUP_DENSE) == 0 ? &dense : nullptr;
 }
 
 static carya_status count_devices(int32_t* count) {
@@ -69,7 +69,7 @@ static carya_status count_devices(int32_t* count) {
 }
 
 static carya_status describe(int32_t device, carya_device_info* info) {
-  (void)device;
+  () device;
   *info = (carya_device_info){"plain loops", "C", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
                               1e9,           1e9, 1};
   return CARYA_OK;
@@ -77,37 +77,37 @@ static carya_status describe(int32_t device, carya_device_info* info) {
 
 /* Each call runs to its end, so a queue has no state. */
 static carya_status open_queue(int32_t device, carya_queue** queue) {
-  (void)device;
-  *queue = NULL;
+  () device;
+  *queue = nullptr;
   return CARYA_OK;
 }
 
-static void close_queue(carya_queue* queue) { (void)queue; }
+static void close_queue(carya_queue* queue) { () queue; }
 
 static carya_status threads(carya_queue* queue, int32_t* count) {
-  (void)queue;
+  () queue;
   *count = 1;
   return CARYA_OK;
 }
 
 static carya_status synchronize(carya_queue* queue) {
-  (void)queue;
+  () queue;
   return CARYA_OK;
 }
 
 static carya_status allocate(carya_queue* queue, int64_t bytes, void** memory) {
-  (void)queue;
+  () queue;
   *memory = malloc(bytes);
-  return *memory != NULL ? CARYA_OK : refuse(CARYA_OUT_OF_MEMORY, "the host is out of memory");
+  return *memory != nullptr ? CARYA_OK : refuse(CARYA_OUT_OF_MEMORY, "the host is out of memory");
 }
 
 static void release(carya_queue* queue, void* memory) {
-  (void)queue;
+  () queue;
   free(memory);
 }
 
 static carya_status transfer(carya_queue* queue, const carya_transfer* t) {
-  (void)queue;
+  () queue;
   for (int64_t run = 0; run < t->runs; ++run)
     memmove((char*)t->to + run * t->to_pitch, (const char*)t->from + run * t->from_pitch, t->bytes);
   return CARYA_OK;
@@ -126,5 +126,5 @@ const carya_backend* carya_backend_entry(uint32_t abi) {
                                       .release = release,
                                       .transfer = transfer,
                                       .group = group};
-  return abi == CARYA_BACKEND_ABI ? &table : NULL;
+  return abi == CARYA_BACKEND_ABI ? &table : nullptr;
 }

@@ -39,6 +39,7 @@ std::shared_ptr<PlannedCsr<T>> checked_copy(Index rows, Index columns,
 }  // namespace
 
 template <Scalar T>
+// NOLINTNEXTLINE(bugprone-exception-escape): a backend that made a plan has the group.
 PlannedCsr<T>::~PlannedCsr() {
   if (this->csr().plan != nullptr)
     this->queue().dispose(this->queue().sparse().destroy_plan, this->csr().plan);

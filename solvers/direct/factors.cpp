@@ -274,6 +274,7 @@ DampedQr<T>& Factors<T>::damped_qr(bool transposed) {
   return *damped_[transposed ? 1 : 0];
 }
 
+// NOLINTBEGIN(misc-no-recursion): a second QR has factors of its own, which have full rank.
 template <Scalar T>
 void Factors<T>::solve(const View<const T>& rhs, const View<T>& work, const View<T>& solution,
                        bool transposed, bool accumulate) {
@@ -301,6 +302,7 @@ void Factors<T>::apply(const View<const T>& b, const View<T>& x, bool transposed
   solve(rhs, room.block(0, count, work_rows(), count), solution, transposed, false);
   give_solution(solution, x, transposed, conjugate);
 }
+// NOLINTEND(misc-no-recursion)
 
 template <Scalar T>
 View<T> Factors<T>::workspace(Index columns) {

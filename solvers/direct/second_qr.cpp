@@ -45,6 +45,7 @@ void SecondQr<T>::solve(const View<const T>& c, const View<T>& z) {
 }
 
 template <Scalar T>
+// NOLINTNEXTLINE(misc-no-recursion): as in Factors::solve.
 void SecondQr<T>::solve_transposed(const View<const T>& b, const View<T>& y) {
   const View<T> rows = by_row(b.columns());
   factors_->apply(b, rows, false, false);

@@ -16,7 +16,7 @@ namespace carya::detail {
 namespace {
 
 /// As deep as a label goes.
-constexpr int deepest = 30;
+constexpr int most_levels = 30;
 
 /// The first separators are few, and decide most of the fill.
 constexpr Effort effort_at(int depth) {
@@ -64,7 +64,7 @@ class Dissection {
   }
 
   /// Goes on from the depth at which it stopped, in the finest level alone.
-  void deepen(int from) { separate(finest_, from, deepest); }
+  void deepen(int from) { separate(finest_, from, most_levels); }
 
   [[nodiscard]] const Part& root() const { return root_; }
 
@@ -193,7 +193,7 @@ bool has_few_triangles(const Level& level) {
 /// if that is thin, or holds its own against the hierarchy's, it finds the others too.
 Permutation dissect(const Level& finest, double leaf) {
   const auto hierarchy = [&] { return coarsen(finest, 2 * effort_at(0).size); };
-  if (!has_few_triangles(finest)) return Dissection(finest, leaf, hierarchy(), deepest).order();
+  if (!has_few_triangles(finest)) return Dissection(finest, leaf, hierarchy(), most_levels).order();
 
   const std::optional<Distances> distances = Distances::of_lattice(finest);
   Dissection fine(finest, distances ? std::min(leaf, lattice_leaf_weight) : leaf, {}, 1,
@@ -205,7 +205,7 @@ Permutation dissect(const Level& finest, double leaf) {
     const std::vector<Level> coarser = hierarchy();
     if (is_in_pieces ||
         cost_of(fine.root()) >= leeway * cost_of(Dissection(finest, leaf, coarser, 1).root()))
-      return Dissection(finest, leaf, coarser, deepest).order();
+      return Dissection(finest, leaf, coarser, most_levels).order();
   }
   if (!is_in_pieces) fine.deepen(1);
   return fine.order();

@@ -20,8 +20,7 @@ class GainQueue {
     entries_.clear();
     occupied_ = 0;
     top_.fill(-1);
-    shift_ =
-        std::max(static_cast<int>(std::bit_width(static_cast<unsigned>(typical_weight))) - 3, 0);
+    shift_ = std::max(std::bit_width(static_cast<unsigned>(typical_weight)) - 3, 0);
   }
 
   [[nodiscard]] bool empty() const { return occupied_ == 0; }
@@ -34,7 +33,7 @@ class GainQueue {
   }
 
   Int pop() {
-    const int range = static_cast<int>(std::bit_width(occupied_)) - 1;
+    const int range = std::bit_width(occupied_) - 1;
     const auto [vertex, below] = entries_[top_[range]];
     top_[range] = below;
     occupied_ ^= std::uint64_t{below < 0} << range;
