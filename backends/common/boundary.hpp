@@ -34,13 +34,16 @@ inline thread_local std::array<char, 512> error_text{};
 
 inline const char* last_error() { return error_text.data(); }
 
+/// Out of line: where several handlers use a thread_local, GCC 16.2 may fetch its address before it
+/// has saved the exception, and so lose that.
+[[gnu::noinline]] inline carya_status report(carya_status status, const char* reason) {
+  std::snprintf(error_text.data(), error_text.size(), "%s", reason);
+  return status;
+}
+
 /// `entry<f>` has the parameters of the function f, and returns a status in place of throwing.
 template <auto function, class... Parameters>
 carya_status entry(Parameters... arguments) noexcept {
-  const auto report = [](carya_status status, const char* reason) {
-    std::snprintf(error_text.data(), error_text.size(), "%s", reason);
-    return status;
-  };
   try {
     function(arguments...);
     return CARYA_OK;

@@ -25,7 +25,8 @@ carya_status status_of(const std::exception& error) {
   return is<NumericalError>(error) ? CARYA_NUMERICAL_ERROR : CARYA_FAILED;
 }
 
-carya_status record(carya_status status, const char* cause, Index row = -1) {
+/// Out of line, for the reason given at the backends' `report`.
+[[gnu::noinline]] carya_status record(carya_status status, const char* cause, Index row = -1) {
   std::snprintf(failure_text.data(), failure_text.size(), "%s", cause);
   failure_row = row;
   return status;
