@@ -78,7 +78,7 @@ static carya_status open_queue(int32_t, carya_queue** queue) {
   return CARYA_OK;
 }
 
-static void close_queue(carya_queue* queue) { () queue; }
+static void close_queue(carya_queue*) {}
 
 static carya_status threads(carya_queue*, int32_t* count) {
   *count = 1;
