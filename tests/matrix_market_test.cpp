@@ -152,6 +152,24 @@ TEST_CASE_TEMPLATE("what is written reads back exactly", T, float, double, std::
                  "line 1503: the gzip data is cut off");
 }
 
+TEST_CASE("a long file has the same bytes for any number of threads") {
+  const Scratch folder;
+  const int threads_before = omp_get_max_threads();
+  for (const Index rows : {0, 65536, 65537, 230000}) {
+    const HostMatrix<float> dense{rows, 1, Random(1).values<float>(rows)};
+    for (const std::string name : {"a.mtx", "a.mtx.gz"}) {
+      omp_set_num_threads(1);
+      write_matrix_market(folder.path(name), dense);
+      CHECK(same_bits(read_dense_matrix_market<float>(folder.path(name)).values, dense.values));
+      const std::string alone = folder.read(name);
+      omp_set_num_threads(3);
+      write_matrix_market(folder.path(name), dense);
+      CHECK((folder.read(name) == alone));
+    }
+  }
+  omp_set_num_threads(threads_before);
+}
+
 // glibc leaks its copy of LOCPATH.
 TEST_CASE("the caller's locale changes nothing" * doctest::skip(is_sanitized)) {
   const Scratch folder;

@@ -1,4 +1,5 @@
-// Writes matrices as Matrix Market. Threads print pieces, which go to the file in order.
+// Writes matrices as Matrix Market. Threads print and compress pieces, which go to the file in
+// order.
 #include <carya/matrix_market.hpp>
 #include <charconv>
 
@@ -22,8 +23,12 @@ class Piece {
     text_[size_ - 1] = '\n';
   }
 
+  void encode(const detail::TextFileWriter& file) {
+    encoded_ = file.encode({text_.data(), std::exchange(size_, 0)}, room_);
+  }
+
   void move_to(detail::TextFileWriter& file) {
-    file.write({text_.data(), std::exchange(size_, 0)});
+    if (!encoded_.empty()) file.append(std::exchange(encoded_, {}));
   }
 
  private:
@@ -42,6 +47,8 @@ class Piece {
 
   detail::Array<char> text_ = detail::Array<char>(lines * longest_line);
   std::size_t size_ = 0;
+  detail::Array<char> room_;
+  std::string_view encoded_;
 };
 
 /// print(piece, first, end) adds the lines of those entries.
@@ -51,15 +58,27 @@ void write_entries(const std::filesystem::path& path, const char* format, const 
   detail::TextFileWriter file(path);
   file.write(detail::message("%%MatrixMarket matrix ", format,
                              ComplexScalar<T> ? " complex" : " real", " general\n", sizes, '\n'));
-  std::vector<Piece> pieces(
-      std::min<Index>(entries / Piece::lines + 1, Index{4} * omp_get_max_threads()));
-  const Index round = std::ssize(pieces) * Piece::lines;
-  for (Index start = 0; start < entries; start += round) {
-    detail::for_runs(std::min(round, entries - start), Piece::lines, [&](Index first, Index end) {
-      print(pieces[first / Piece::lines], start + first, start + end);
-    });
+  const Index count = (entries + Piece::lines - 1) / Piece::lines;
+  const Index round = std::min<Index>(count, Index{8} * omp_get_max_threads());
+  // One thread writes the last round's pieces while the others print the next.
+  std::vector<Piece> printing(round);
+  std::vector<Piece> printed(std::min(round, count - round));
+  const auto write = [&](std::vector<Piece>& pieces) {
     for (Piece& piece : pieces) piece.move_to(file);
+  };
+  for (Index done = 0; done < count; done += round) {
+    if (done > 0) std::swap(printing, printed);
+    const Index writers = done > 0 ? 1 : 0;
+    const auto work = [&](Index item) {
+      if (item < writers) return write(printed);
+      const Index first = (done + item - writers) * Piece::lines;
+      Piece& piece = printing[item - writers];
+      print(piece, first, std::min(entries, first + Piece::lines));
+      piece.encode(file);
+    };
+    detail::for_each_index(writers + std::min(round, count - done), work, 1);
   }
+  write(printing);
   detail::stop_if_cancelled();
   file.commit();
 }
@@ -72,12 +91,16 @@ void write_matrix_market(const std::filesystem::path& path, const SparseMatrix<T
   const Index entries = a.pattern().entries();
   write_entries<T>(path, "coordinate", detail::message(a.rows(), ' ', a.columns(), ' ', entries),
                    entries, [&](Piece& piece, Index first, Index end) {
+                     // Values may lie anywhere, and a short loop waits for many at once.
+                     detail::Array<T> values(end - first);
+                     for (auto e = static_cast<Int>(first); e < end; ++e)
+                       values[e - first] = detail::entry_value(pattern, a.values(), e);
                      // The row, from 1, is the position of the first start beyond the entry.
                      auto next = std::ranges::upper_bound(pattern.row_start, first);
-                     for (auto e = static_cast<Int>(first); e < end; ++e) {
+                     for (Index e = first; e < end; ++e) {
                        while (*next <= e) ++next;
                        piece.line(next - pattern.row_start.begin(), pattern.column[e] + 1,
-                                  detail::entry_value(pattern, a.values(), e));
+                                  values[e - first]);
                      }
                    });
 }

@@ -1,5 +1,7 @@
 #include "text_file.hpp"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <memory>
@@ -45,35 +47,57 @@ Array<char> read_text_file(const fs::path& path) {
 }
 
 TextFileWriter::TextFileWriter(fs::path path) : path_(std::move(path)) {
-  // "T" writes plain text, "x" never takes over an existing file, "e" closes it across exec.
-  const std::string format = path_.extension() == ".gz" ? "e" : "eT";
+  // "x" never takes over an existing file, and "e" closes it across exec.
   std::error_code ignored;
   const fs::file_status status = fs::status(path_, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) {
-    file_ = gzopen(path_.c_str(), ("wb" + format).c_str());
+    file_ = std::fopen(path_.c_str(), "wbe");
   } else {
     target_ = fs::exists(status) ? fs::canonical(path_, ignored) : path_;
     draft_ = target_.parent_path() / message(".carya-", std::random_device()(), ".part");
-    file_ = gzopen(draft_.c_str(), ("wbx" + format).c_str());
+    file_ = std::fopen(draft_.c_str(), "wbxe");
     if (file_ != nullptr && fs::exists(status))
       fs::permissions(draft_, status.permissions(), ignored);
   }
   if (file_ == nullptr) raise();
-  gzbuffer(file_, buffer_bytes);
 }
 
 TextFileWriter::~TextFileWriter() {
-  if (file_ != nullptr) gzclose(file_);
+  if (file_ != nullptr) std::fclose(file_);
   std::error_code ignored;
   if (!draft_.empty()) fs::remove(draft_, ignored);
 }
 
+std::string_view TextFileWriter::encode(std::string_view text, Array<char>& room) const {
+  if (path_.extension() != ".gz") return text;
+  constexpr int gzip_window = MAX_WBITS + 16;
+  constexpr int default_memory_level = 8;
+  z_stream stream{};
+  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, gzip_window, default_memory_level,
+                   Z_DEFAULT_STRATEGY) != Z_OK)
+    throw std::bad_alloc();
+  const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, deflateEnd);
+  room.resize(deflateBound(&stream, text.size()));
+  stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(text.data()));
+  stream.avail_in = text.size();
+  stream.next_out = reinterpret_cast<Bytef*>(room.data());
+  stream.avail_out = room.size();
+  if (deflate(&stream, Z_FINISH) != Z_STREAM_END)
+    fail<FileError>("cannot compress ", path_.string());
+  return {room.data(), stream.total_out};
+}
+
+void TextFileWriter::append(std::string_view encoded) {
+  if (std::fwrite(encoded.data(), 1, encoded.size(), file_) != encoded.size()) raise();
+}
+
 void TextFileWriter::write(std::string_view text) {
-  if (gzfwrite(text.data(), 1, text.size(), file_) != text.size()) raise();
+  Array<char> room;
+  append(encode(text, room));
 }
 
 void TextFileWriter::commit() {
-  if (gzclose(std::exchange(file_, nullptr)) != Z_OK) raise();
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) raise();
   if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) raise();
   draft_.clear();
 }

@@ -1,8 +1,7 @@
 // Whole text files, gzipped or not: read at once, and written all or nothing.
 #pragma once
 
-#include <zlib.h>
-
+#include <cstdio>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -22,6 +21,10 @@ class TextFileWriter {
   TextFileWriter& operator=(const TextFileWriter&) = delete;
   ~TextFileWriter();
 
+  /// The bytes that stand for `text` in the file: itself, or a gzip member in `room`. Any thread
+  /// may call this.
+  std::string_view encode(std::string_view text, Array<char>& room) const;
+  void append(std::string_view encoded);
   void write(std::string_view text);
   void commit();
 
@@ -31,7 +34,7 @@ class TextFileWriter {
   std::filesystem::path path_;
   std::filesystem::path target_;
   std::filesystem::path draft_;
-  gzFile file_ = nullptr;
+  std::FILE* file_ = nullptr;
 };
 
 }  // namespace carya::detail
