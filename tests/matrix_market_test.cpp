@@ -1,4 +1,6 @@
 // Reading and writing Matrix Market files.
+#include <omp.h>
+
 #include <numeric>
 #include <set>
 

@@ -19,10 +19,6 @@ carya_add_backend(cpu csr_plan.cpp dense.cpp kernels.cpp krylov.cpp lines.cpp me
 carya_unite(carya_cpu)
 target_link_libraries(carya_cpu PRIVATE Kokkos::kokkoskernels Kokkos::kokkos OpenMP::OpenMP_CXX hwy::hwy)
 target_compile_options(carya_cpu PRIVATE -fno-math-errno)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  # GCC 12 can leave MMX registers in use, which turns the application's long doubles into NaN.
-  target_compile_options(carya_cpu PRIVATE -mno-mmx)
-endif()
 
 # The kernels keep vectors in arrays, so they need a length known when compiling, and two lanes for
 # a complex number. The bug for which Highway avoids its portable vectors concerns integers only.

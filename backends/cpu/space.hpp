@@ -26,11 +26,21 @@ class Space {
   using Pool = std::multimap<int, Instance>;
 
  private:
-  Pool::node_type instance_;
-  int was_dynamic_;
+  /// The thread's own, which come back even if making an instance fails.
+  struct Settings {
+    Settings();
+    Settings(const Settings&) = delete;
+    Settings& operator=(const Settings&) = delete;
+    ~Settings();
+
+    int was_dynamic;
 #if KOKKOS_VERSION < 40000
-  Instance outer_ = Kokkos::Impl::t_openmp_instance;
+    Instance outer = Kokkos::Impl::t_openmp_instance;
 #endif
+  };
+
+  Settings settings_;
+  Pool::node_type instance_;
 };
 
 }  // namespace carya::backend::cpu

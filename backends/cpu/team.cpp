@@ -57,8 +57,17 @@ Space::Instance make_instance(int threads) {
 
 }  // namespace
 
-Space::Space(int threads) : was_dynamic_(omp_get_dynamic()) {
-  omp_set_dynamic(0);  // Kokkos counts on getting all the threads that it asks for.
+// Kokkos counts on getting all the threads that it asks for.
+Space::Settings::Settings() : was_dynamic(omp_get_dynamic()) { omp_set_dynamic(0); }
+
+Space::Settings::~Settings() {
+#if KOKKOS_VERSION < 40000
+  Kokkos::Impl::t_openmp_instance = outer;
+#endif
+  omp_set_dynamic(was_dynamic);
+}
+
+Space::Space(int threads) {
   auto& [mutex, pool] = idle_instances();
   const std::scoped_lock lock(mutex);
   if (!pool.contains(threads)) pool.emplace(threads, make_instance(threads));
@@ -69,10 +78,6 @@ Space::Space(int threads) : was_dynamic_(omp_get_dynamic()) {
 }
 
 Space::~Space() {
-#if KOKKOS_VERSION < 40000
-  Kokkos::Impl::t_openmp_instance = outer_;
-#endif
-  omp_set_dynamic(was_dynamic_);
   auto& [mutex, pool] = idle_instances();
   const std::scoped_lock lock(mutex);
   pool.insert(std::move(instance_));
