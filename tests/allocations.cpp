@@ -11,8 +11,8 @@ namespace {
 
 std::atomic<long> allocations = 0;
 
-/// Kokkos Kernels names each of its calls with a string shorter than this.
-constexpr std::size_t longest_name = 48;
+/// Kokkos Kernels names each of its calls with a short string, which version 5 then extends.
+constexpr bool is_name(std::size_t size) { return size < 48 || size == 65; }
 
 }  // namespace
 
@@ -22,7 +22,7 @@ void* __libc_malloc(std::size_t size);
 void* __libc_memalign(std::size_t alignment, std::size_t size);
 
 void* malloc(std::size_t size) noexcept {
-  if (size >= longest_name) ++allocations;
+  if (!is_name(size)) ++allocations;
   return __libc_malloc(size);
 }
 
