@@ -135,7 +135,7 @@ class Level1 {
 
   /// Returns work(entries) for a short run. Work without a result is one that writes.
   template <bool Computes = true, class Work>
-  auto on(Run run, const Work& work) const {
+  [[nodiscard]] auto on(Run run, const Work& work) const {
     Strided<S> apart{run.end - run.first, x_, y_};
     apart.x.data += run.first * x_.row_stride;
     apart.y.data += run.first * y_.row_stride;

@@ -47,11 +47,11 @@ static double general_entry(const void* request, int64_t i, int64_t j) {
   return r->is_transposed ? *at(&r->product.a, j, i) : *at(&r->product.a, i, j);
 }
 
-static carya_status symv(carya_queue*, const carya_symv* request) {
+static carya_status symv(carya_queue* /*queue*/, const carya_symv* request) {
   return multiply(&request->product, symmetric_entry, request);
 }
 
-static carya_status gemv(carya_queue*, const carya_gemv* request) {
+static carya_status gemv(carya_queue* /*queue*/, const carya_gemv* request) {
   return multiply(&request->product, general_entry, request);
 }
 
@@ -66,35 +66,35 @@ static carya_status count_devices(int32_t* count) {
   return CARYA_OK;
 }
 
-static carya_status describe(int32_t, carya_device_info* info) {
+static carya_status describe(int32_t /*device*/, carya_device_info* info) {
   *info = (carya_device_info){"plain loops", "C", sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
                               1e9,           1e9, 1};
   return CARYA_OK;
 }
 
 /* Each call runs to its end, so a queue has no state. */
-static carya_status open_queue(int32_t, carya_queue** queue) {
+static carya_status open_queue(int32_t /*device*/, carya_queue** queue) {
   *queue = nullptr;
   return CARYA_OK;
 }
 
-static void close_queue(carya_queue*) {}
+static void close_queue(carya_queue* /*queue*/) {}
 
-static carya_status threads(carya_queue*, int32_t* count) {
+static carya_status threads(carya_queue* /*queue*/, int32_t* count) {
   *count = 1;
   return CARYA_OK;
 }
 
-static carya_status synchronize(carya_queue*) { return CARYA_OK; }
+static carya_status synchronize(carya_queue* /*queue*/) { return CARYA_OK; }
 
-static carya_status allocate(carya_queue*, int64_t bytes, void** memory) {
+static carya_status allocate(carya_queue* /*queue*/, int64_t bytes, void** memory) {
   *memory = malloc(bytes);
   return *memory != nullptr ? CARYA_OK : refuse(CARYA_OUT_OF_MEMORY, "the host is out of memory");
 }
 
-static void release(carya_queue*, void* memory) { free(memory); }
+static void release(carya_queue* /*queue*/, void* memory) { free(memory); }
 
-static carya_status transfer(carya_queue*, const carya_transfer* t) {
+static carya_status transfer(carya_queue* /*queue*/, const carya_transfer* t) {
   for (int64_t run = 0; run < t->runs; ++run)
     memmove((char*)t->to + run * t->to_pitch, (const char*)t->from + run * t->from_pitch, t->bytes);
   return CARYA_OK;
