@@ -47,8 +47,13 @@ detail::Layout layout_of(const Array& array) {
   const auto rows = static_cast<Index>(array.shape(0));
   const Index columns = array.ndim() == 2 ? static_cast<Index>(array.shape(1)) : 1;
   const bool is_empty = rows == 0 || columns == 0;
-  return {rows, columns, rows > 1 && !is_empty ? array.stride(0) : 1,
-          columns > 1 && !is_empty ? array.stride(1) : rows};
+  // CuPy before 14.3 divides a negative stride's bytes as if they were unsigned.
+  const auto stride = [&](int axis) {
+    const std::uint64_t bytes = array.stride(axis) * array.itemsize();
+    return static_cast<Index>(bytes) / static_cast<Index>(array.itemsize());
+  };
+  return {rows, columns, rows > 1 && !is_empty ? stride(0) : 1,
+          columns > 1 && !is_empty ? stride(1) : rows};
 }
 
 template <class T, class Array>

@@ -44,6 +44,10 @@ def test_out_may_overlap(place, draw):
     room = place.put(x)
     carya.symv(place.put(a), room[:30], out=room[1:])
     check(place.get(room)[1:], whole(a, True, False) @ x[:30])
+    if place.name != "torch":
+        room = place.put(x)
+        carya.symv(place.put(a), room[29::-1], out=room[1:])
+        check(place.get(room)[1:], whole(a, True, False) @ x[29::-1])
 
 
 def test_types_mix(place, draw):
@@ -87,6 +91,15 @@ def test_torch_pending_conjugation(place, draw):
     check(place.get(out), whole(a.conj(), True, True) @ x.conj())
     with pytest.raises(ValueError, match="gradients"):
         carya.hemv(place.put(a).requires_grad_(), place.put(x))
+
+
+def test_autograd_sees_a_write_to_out():
+    torch = pytest.importorskip("torch")
+    weights, out = torch.ones(3, requires_grad=True), torch.zeros(3)
+    loss = (weights * out).sum()
+    carya.symv(torch.eye(3), torch.ones(3), out=out)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
 
 
 def test_libraries_on_streams_of_their_own(draw):

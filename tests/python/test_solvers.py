@@ -76,6 +76,16 @@ def test_sparse_matrices_of_other_libraries(place):
         assert carya.LU(form).device.startswith(place.device) or place.device == "cpu"
 
 
+@pytest.mark.parametrize("form", ["csr", "csc", "coo"])
+def test_refactor_takes_a_tensors_values_in_their_order(draw, form):
+    torch = pytest.importorskip("torch")
+    a, b = draw((5, 5)), draw(5)
+    tensor = getattr(torch.as_tensor(a), f"to_sparse_{form}")()
+    lu = carya.LU(tensor)
+    lu.refactor(2 * tensor.values())
+    check(2 * a, lu.solve(b), b)
+
+
 @pytest.mark.parametrize("kind", [carya.Cholesky, carya.LDLT, carya.LU, carya.QR])
 def test_factorizations(place, draw, kind):
     a, b = laplacian(5), draw((125, 2), "D")
@@ -125,8 +135,10 @@ def test_iterations_that_end_early(device):
         cg.solve(b, max_iterations=3)
     assert failure.value.x == pytest.approx(reached)
     assert len(failure.value.history) == 4
-    with pytest.raises(ZeroDivisionError):
+    with pytest.raises(ZeroDivisionError) as raised:
         carya.CG(a, lambda r: 1 // 0, device=device).solve(b)
+    kept = [value for entry in raised.traceback if entry.name == "fill" for value in entry.locals]
+    assert kept and "y" not in kept
 
 
 def test_memory_cap(device):

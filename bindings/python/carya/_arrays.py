@@ -3,6 +3,7 @@
 import functools
 import sys
 import threading
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -41,6 +42,13 @@ class Library:
     def wait(self, array: Array) -> None:
         """Until that stream has done its work."""
 
+    def current(self, array: Array) -> AbstractContextManager[object]:
+        """Within this, the library's own operations run on the array's device."""
+        return nullcontext()
+
+    def note_write(self, array: Array) -> None:
+        """Tells the library that Carya has changed the array's entries."""
+
     def dtype(self, array: Array) -> Type:
         dtype: Type = array.dtype
         return dtype
@@ -59,7 +67,8 @@ class Library:
     def packed(self, array: Array, dtype: Type) -> Array:
         """A copy by columns."""
         copy = self.empty(array, tuple(array.shape), dtype)
-        copy[...] = array
+        with self.current(copy):
+            copy[...] = array
         return copy
 
 
@@ -97,6 +106,10 @@ class CuPy(Library):
         with array.device:
             self.cupy.cuda.get_current_stream().synchronize()
 
+    def current(self, array: Array) -> AbstractContextManager[object]:
+        device: AbstractContextManager[object] = array.device
+        return device
+
     def empty(self, like: Array, shape: tuple[int, ...], dtype: Type | None = None) -> Array:
         with like.device:
             return self.cupy.empty(shape, like.dtype if dtype is None else dtype, "F")
@@ -109,15 +122,12 @@ class CuPy(Library):
     def host(self, array: Array) -> np.ndarray[Any, Any]:
         return np.asarray(array.get())
 
-    def packed(self, array: Array, dtype: Type) -> Array:
-        with array.device:
-            return super().packed(array, dtype)
-
 
 class Torch(Library):
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
         self.to_dlpack = self.torch.utils.dlpack.to_dlpack
+        self.increment_version = self.torch.autograd.graph.increment_version
         self.adopted = functools.cache(_adopt)  # Its streams come from a small pool.
 
     def wrap(self, array: Array) -> Array:
@@ -144,6 +154,9 @@ class Torch(Library):
     def wait(self, array: Array) -> None:
         if array.is_cuda:
             self.torch.cuda.current_stream(array.device).synchronize()
+
+    def note_write(self, array: Array) -> None:
+        self.increment_version(array)
 
     def dtype(self, array: Array) -> Type:
         name = str(array.dtype).removeprefix("torch.")

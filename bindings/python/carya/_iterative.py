@@ -28,7 +28,10 @@ def _filling(function: Function | None) -> Callable[[Array, Array], None] | None
         return None
 
     def fill(x: Array, y: Array) -> None:
-        np.copyto(y, np.reshape(function(x), y.shape))
+        try:
+            np.copyto(y, np.reshape(function(x), y.shape))
+        finally:
+            del y  # A traceback would keep this view after its memory has gone.
 
     return fill
 
@@ -107,7 +110,8 @@ class IterativeSolver:
         if x0 is not None:
             guess = Vectors(x0, "x0")
             require_castable(guess.dtype, self.dtype)
-            x[...] = guess.array
+            with rhs.library.current(x):
+                x[...] = guess.array
         sides = rhs.readable(self.device, self.dtype), rhs.library.export(x)
         functions = _filling(self._multiply), _filling(self._precondition), callback
         with self._lock:

@@ -59,6 +59,8 @@ def _multiply(
             hermitian,
         )
     ):
+        if out is not None:
+            of_y.note_write(out)
         return y
     return _multiply_copies(a, x, out, alpha, beta, lower, hermitian)
 
@@ -92,5 +94,6 @@ def _multiply_copies(
         of_x.wait(x)
     if out is None:
         return y
-    out[...] = y
+    with of_y.current(y):
+        out[...] = y
     return out

@@ -27,6 +27,8 @@ def _parts(a: Matrix) -> tuple[str, Array, Array, Array]:
     if not hasattr(a, "tocoo"):
         if str(a.layout) == "torch.sparse_csr":
             return "csr", a.crow_indices(), a.col_indices(), a.values()
+        if str(a.layout) == "torch.sparse_csc":
+            return "csc", a.ccol_indices(), a.row_indices(), a.values()
         a = a.to_sparse_coo().coalesce()
         return "coo", a.indices()[0], a.indices()[1], a.values()
     if a.format in ("csr", "csc"):
@@ -107,10 +109,12 @@ class Vectors:
         columns = self.array[:, None] if self.array.ndim == 1 else self.array
         rows, count = columns.shape
         parts = self.library.empty(columns, (rows, 2 * count), self.library.dtype(columns.real))
-        parts[:, :count], parts[:, count:] = columns.real, columns.imag
+        with self.library.current(parts):
+            parts[:, :count], parts[:, count:] = columns.real, columns.imag
         return Vectors(parts, self.name)
 
     def from_real_columns(self, parts: Array) -> Array:
         count = parts.shape[1] // 2
-        columns = parts[:, :count] + 1j * parts[:, count:]
+        with self.library.current(parts):
+            columns = parts[:, :count] + 1j * parts[:, count:]
         return columns[:, 0] if self.array.ndim == 1 else columns
