@@ -165,6 +165,15 @@ TEST_CASE("a full disk or Ctrl-C leaves the old output whole, and no draft") {
   CHECK(folder.files() == 2);
 }
 
+TEST_CASE("the settings of an application's own Kokkos change nothing") {
+  const Scratch folder;
+  write_matrix_market(folder.path("a.mtx"), entries(1, 1, {{1, 1, 2}}));
+  const Run run = run_carya(folder, "solve a.mtx --device cpu",
+                            "KOKKOS_NUM_THREADS=4 KOKKOS_DISABLE_WARNINGS=0");
+  CHECK(run.err == "");
+  CHECK(run.status == 0);
+}
+
 TEST_CASE("convert writes both triangles") {
   const Scratch folder;
   folder.write("a.mtx", spd_file);

@@ -37,7 +37,11 @@ Space::Instance make_instance(int threads) { return Kokkos::OpenMP(threads); }
 
 /// Its first instance is known only to this thread, which ends, so the pool takes it over.
 void initialize_kokkos() {
-  Kokkos::initialize(Kokkos::InitArguments(1, -1, -1, true));
+  // Kokkos::initialize would refuse the application's KOKKOS_NUM_THREADS, and load its tools.
+  const Kokkos::InitArguments own(1, -1, -1, true);
+  Kokkos::Impl::pre_initialize(own);
+  Kokkos::OpenMP::impl_initialize(1);
+  Kokkos::Impl::post_initialize(own);
   constexpr int never_lent = 0;
   auto& [mutex, pool] = idle_instances();
   const std::scoped_lock lock(mutex);
