@@ -129,7 +129,8 @@ int main(int argc, char** argv) try {
   int rank = 0;
   int ranks = 0;
   int context = 0;
-  MPI_Init(nullptr, nullptr);
+  int level = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   std::array<int, 2> shape{};

@@ -70,7 +70,7 @@ class Product {
       route.finish_collecting(sums_.data() + count * k++);
 
     for (Index i = 0; i < count; ++i) {
-      own_y_[i] = beta == T{} ? T{} : beta * own_y_[i];
+      if (beta != T{1}) own_y_[i] = beta == T{} ? T{} : beta * own_y_[i];
       if (alpha != T{})
         own_y_[i] += alpha * (is_triangle() ? sums_[i] + sums_[count + i] : sums_[i]);
     }

@@ -134,8 +134,11 @@ PetscErrorCode factor_numeric(Mat f, Mat a, const MatFactorInfo* info) {
                                       : read_rows(a, rows, verdict));
   const bool may_shift =
       info != nullptr && info->shifttype != static_cast<PetscReal>(MAT_SHIFT_NONE);
+  // A bad pivot is found by the NaN or Inf that it leaves.
+  PetscCall(PetscFPTrapPush(PETSC_FP_TRAP_OFF));
   if (verdict.code == 0)
     verdict = attempt([&] { state.factors.value().factor(std::move(rows), may_shift); });
+  PetscCall(PetscFPTrapPop());
   f->factorerrortype = MAT_FACTOR_NOERROR;
   PetscCall(settle(f, verdict, a->erroriffailure));
   f->assembled = PETSC_TRUE;
@@ -160,7 +163,9 @@ PetscErrorCode solve(Mat f, Vec b, Vec x) {
   PetscCall(VecGetLocalSize(own, &size));
   PetscCall(VecGetArray(own, &entries));
   const std::span<PetscScalar> both(entries, size);
+  PetscCall(PetscFPTrapPush(PETSC_FP_TRAP_OFF));
   Verdict verdict = attempt([&] { state.factors.value().solve(both, both, transpose); });
+  PetscCall(PetscFPTrapPop());
   if (verdict.code != 0) std::ranges::fill(both, std::numeric_limits<PetscReal>::infinity());
   if (verdict.code == PETSC_ERR_FP) verdict = {};  // The fault is b's, and the factors stay good.
   PetscCall(VecRestoreArray(own, &entries));

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cmath>
 #include <complex>
 #include <vector>
 
@@ -50,6 +51,12 @@ TEST_CASE("a forked child of a threaded program gets its products") {
   CHECK(is_right_in_child());
   CHECK(product_is_right());
   CHECK(is_right_in_child());
+}
+
+TEST_CASE("with alpha = 0 and beta = 1, y is not touched") {
+  double y = -0.0;
+  cblas_dsymv(column_major, lower, 1, 0, nullptr, 1, nullptr, 1, 1, &y, 1);
+  CHECK(std::signbit(y));
 }
 
 TEST_CASE("GEMV takes OpenBLAS's conjugation without a transpose") {

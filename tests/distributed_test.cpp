@@ -164,6 +164,18 @@ TEST_CASE("so do those whose vectors travel in pieces") {
   });
 }
 
+TEST_CASE("beta = 1 keeps an infinite entry of y") {
+  const Grid grid(MPI_COMM_WORLD, ranks, 1, {.device = own_device});
+  const Descriptor column{{ranks, 1, 0}, {1, 1, 0}, 1};
+  const Complex infinite(std::numeric_limits<double>::infinity(), 1);
+  Complex zero = 0;
+  Complex y = infinite;
+  const Distributed<Complex> zeros(grid, &zero, column);
+  gemv(Complex{}, zeros, zeros.block(0, 0, 1, 1), Complex{1},
+       Distributed<Complex>(grid, &y, column));
+  CHECK(y == infinite);
+}
+
 TEST_CASE("the iterative methods run over a distributed matrix") {
   on_each_grid([](const Grid& grid, int rows, int /*columns*/) {
     const Device cpu = Device::open("cpu");
@@ -282,7 +294,8 @@ TEST_CASE("C takes PBLAS's arguments") {
 
 int main(int argc, char** argv) try {
   using namespace carya::mpi;
-  MPI_Init(&argc, &argv);
+  int level = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   const char* const setting = std::getenv("CARYA_TEST_DEVICES");

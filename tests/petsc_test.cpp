@@ -103,6 +103,14 @@ TEST_CASE("Cholesky goes over to LDLT, and counts the inertia") {
   }
 }
 
+TEST_CASE("floating-point traps do not end the way to LDLT") {
+  const System system(MATAIJ, PCCHOLESKY);
+  OK(PetscFPTrapPush(PETSC_FP_TRAP_INDIV));
+  system.fill(-1, -4, -1, -4);
+  system.check_solve();
+  OK(PetscFPTrapPop());
+}
+
 TEST_CASE("failures are PETSc's own, on every rank, and pass with the next values") {
   for (const PCType method : {PCLU, PCCHOLESKY}) {
     const System system(MATAIJ, method);

@@ -13,6 +13,7 @@ void blas_product(const carya_blas_call& call) {
   const Device& device = bindings::thread_device();
   const T alpha = *entries(call.alpha);
   const T beta = *entries(call.beta);
+  if (alpha == T{} && beta == T{1}) return;
   const Transpose transpose =
       call.symmetry == CARYA_GENERAL ? transpose_of(call.option) : Transpose::no;
   const bool is_plain = transpose == Transpose::no;
