@@ -56,6 +56,7 @@ TEST_CASE("a file as people save or type it reads as the clean one") {
            "%%MatrixMarket matrix coordinate real general\r2 1 2\r1 1 1.5\r2 1 1e-100\r",
            "\n  %matrixmarket\tMATRIX Coordinate Double GENERAL \n\n % note\n\t2 1 2\n\n 1\t1 1.5 "
            "% x\n2 1 1e-100\n\n",
+           (banner + std::string(256, '%')).substr(0, 256) + "mustard\n2 1 2\n1 1 1.5\n2 1 1e-100",
            banner + "2 1 2\n+1 1 +.15D+01\n2 1 1.0-100\n",
            banner + "2 1 2\n1.0 1e0 1.5\n2.000e+00 1 1d-100\n"}) {
     CHECK(read(text) == std::vector<Complex>{1.5, 1e-100});
@@ -73,7 +74,7 @@ TEST_CASE("a broken or ambiguous file is refused with its line and cause") {
            {banner + "2 2 2\n1 1 1\n", "after 1 of the 2 entries"},
            {banner + "2 2 1\n1 1 1\n2 2 1\n", "line 4: there are more entries"},
            {banner + "2 2 2000000000\n1 1 1\n", "more than the file can hold"},
-           {banner + "9000000000 2 0\n", "outside 0..2147483646"},
+           {banner + "9000000000 2 0\n", "outside 0..2100000000"},
            {banner + "2 2 1\r\n3 1 1\r\n", "line 3: the row is 3, outside 1..2"},
            {banner + "2 2 1\n1 0 1\n", "counts from 1"},
            {banner + "2 2 1\n1 1 1,5\n", "decimal point"},

@@ -12,8 +12,9 @@ namespace carya::detail {
 
 using Int = std::int32_t;
 
-/// The limit on a sparse matrix's rows, columns and entries. Factors have no such limit.
-constexpr Index max_sparse_size = std::numeric_limits<Int>::max() - 1;
+/// The limit on a sparse matrix's rows, columns and entries. It leaves room for a loop that
+/// steps by a block of threads to pass its end. Factors have no such limit.
+constexpr Index max_sparse_size = 2'100'000'000;
 
 /// The start of each of `count` lists of the given sizes, and the end of the last.
 template <class Start = Int, class Size>

@@ -23,12 +23,13 @@ void refuse_other_formats(const std::string& name, std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     refuse("UTF-16 or UTF-32 text; save it as UTF-8 or ASCII");
   }
+  const bool is_binary = text.substr(0, tar_magic_at).contains('\0');
   if (text.starts_with("PK\x03\x04") || text.starts_with("BZh") ||
       text.starts_with("\xFD\x37zXZ") ||
-      text.substr(std::min(tar_magic_at, text.size())).starts_with("ustar")) {
+      (is_binary && text.substr(std::min(tar_magic_at, text.size())).starts_with("ustar"))) {
     refuse("an archive; unpack it and give the .mtx file inside");
   }
-  if (text.substr(0, tar_magic_at).contains('\0')) {
+  if (is_binary) {
     refuse("binary data or UTF-16 text, not Matrix Market in UTF-8 or ASCII");
   }
 }
