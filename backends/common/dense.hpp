@@ -13,10 +13,6 @@
 
 namespace carya::backend {
 
-/// The type that entries of S are computed in.
-template <class S>
-using Computed = std::conditional_t<std::is_same_v<S, Half>, float, S>;
-
 template <class S>
 CARYA_KERNEL Computed<S> widened(S stored) {
 #ifdef __CUDACC__

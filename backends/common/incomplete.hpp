@@ -38,6 +38,11 @@ struct Triangles {
   [[nodiscard]] CARYA_SHARED Entries part(int i, bool is_upper) const {
     return is_upper ? upper(i) : lower(i);
   }
+
+  /// The row at that position of a plain solve, and the other way round.
+  [[nodiscard]] CARYA_SHARED int row_at(int position, bool is_upper) const {
+    return is_upper ? a.rows - 1 - position : position;
+  }
 };
 
 /// A = L U apart from fill, where L has a unit diagonal. A crew of lanes does one row, and offers:

@@ -8,6 +8,7 @@
 
 #include "cpu/kernels.hpp"
 #include "cpu/memory.hpp"
+#include "cpu/operands.hpp"
 #include "cpu/strided.hpp"
 #include "cpu/team.hpp"
 
@@ -155,8 +156,8 @@ class Level1 {
     alignas(64) S x[longest_strided_run];
     alignas(64) S y[longest_strided_run];
     const Adjacent<S> copies{n, x, is_one ? x : y};
-    for (Index i = 0; i < n; ++i) x[i] = from_x(i);
-    for (Index i = 0; i < n && !is_one; ++i) y[i] = from_y(i);
+    stage(from_x.data, from_x.row_stride, n, n, x);
+    if (!is_one) stage(from_y.data, from_y.row_stride, n, n, y);
     if constexpr (std::is_void_v<decltype(work(copies))>) {
       work(copies);
       for (Index i = 0; i < n; ++i) from_y(i) = copies.y[i];

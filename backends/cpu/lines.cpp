@@ -21,7 +21,7 @@ std::optional<Lines> Lines::find(const Triangles& pattern, bool is_upper) {
 }
 
 bool Lines::extend(Line& line) const {
-  const int i = row_at(line.first + line.rows);
+  const int i = pattern_.row_at(line.first + line.rows, is_upper_);
   const Entries entries = pattern_.part(i, is_upper_);
   const auto distance_at = [&](int k) {
     return is_upper_ ? pattern_.a.column[entries.first + k] - i

@@ -22,9 +22,6 @@ class Lines {
  private:
   Lines(const Triangles& pattern, bool is_upper) : pattern_(pattern), is_upper_(is_upper) {}
 
-  [[nodiscard]] int row_at(int position) const {
-    return is_upper_ ? pattern_.a.rows - 1 - position : position;
-  }
   /// Adds the row that follows the line, if it fits.
   bool extend(Line& line) const;
   [[nodiscard]] std::vector<int> levels(int chunks) const;

@@ -50,7 +50,7 @@ class RowSweep : public Sweep<T> {
 
  private:
   /// The upper triangle is solved from its last row.
-  [[nodiscard]] int row_at(int unit) const { return is_upper_ ? pattern_.a.rows - 1 - unit : unit; }
+  [[nodiscard]] int row_at(int unit) const { return pattern_.row_at(unit, is_upper_); }
 
   [[nodiscard]] std::span<const int> rows_of(const Pipeline::Stage& stage) const {
     return {rows_.data() + stage.first, rows_.data() + stage.end};

@@ -31,9 +31,7 @@ struct SweepOrder {
   int* step_start = nullptr;   ///< Slots.
 
   /// From a row to its position in the count, and back.
-  [[nodiscard]] CARYA_SHARED int turned(int i) const {
-    return is_upper ? pattern.a.rows - 1 - i : i;
-  }
+  [[nodiscard]] CARYA_SHARED int turned(int i) const { return pattern.row_at(i, is_upper); }
   [[nodiscard]] CARYA_SHARED Entries entries(int row) const { return pattern.part(row, is_upper); }
   [[nodiscard]] CARYA_SHARED int chunks() const { return (pattern.a.rows - 1) / chunk_rows + 1; }
 };

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 namespace carya {
 
@@ -38,5 +39,10 @@ struct Half {
   static constexpr std::uint32_t infinity = 0x7F800000U;
   static constexpr std::uint32_t bias = (127U - 15U) << 23U;
 };
+
+/// The type that arithmetic on entries of T is done in.
+template <class T>
+using Computed =
+    std::conditional_t<std::is_same_v<std::remove_const_t<T>, Half>, float, std::remove_const_t<T>>;
 
 }  // namespace carya

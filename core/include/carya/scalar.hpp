@@ -27,11 +27,6 @@ template <class T>
 concept DenseScalar = Scalar<T> || std::same_as<T, Half> || std::same_as<T, DoubleDouble> ||
                       std::same_as<T, ComplexDoubleDouble>;
 
-/// The type that arithmetic on entries of T is done in.
-template <class T>
-using Computed =
-    std::conditional_t<std::same_as<std::remove_const_t<T>, Half>, float, std::remove_const_t<T>>;
-
 template <class T>
 constexpr bool has_imaginary_part = requires(T value) { value.imag(); };
 
