@@ -1,4 +1,4 @@
-// The passes and ILU(0) on a GPU. This is compiled once for each CARYA_SCALAR.
+// The passes and ILU(0) on a GPU.
 #include "cuda/incomplete.cuh"
 #include "cuda/passes.cuh"
 
@@ -9,6 +9,9 @@ KrylovKernels krylov_kernels() {
   return {cuda::run_pass<T>, make_incomplete<cuda::Incomplete<T>>};
 }
 
-template KrylovKernels krylov_kernels<CARYA_SCALAR>();
+template KrylovKernels krylov_kernels<float>();
+template KrylovKernels krylov_kernels<double>();
+template KrylovKernels krylov_kernels<Complex<float>>();
+template KrylovKernels krylov_kernels<Complex<double>>();
 
 }  // namespace carya::backend
