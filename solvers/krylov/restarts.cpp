@@ -144,6 +144,44 @@ auto Restarts<T>::iterate(double scale, const IterationOptions& options, Converg
 }
 
 template <Scalar T>
+Termination Restarts<T>::run_until_done(const View<const T>& b, const View<T>& x,
+                                        const IterationOptions& options, Norms start,
+                                        Convergence& result) {
+  auto [norm, b_norm] = start;
+  if (!std::isfinite(norm) || !std::isfinite(b_norm)) return Termination::not_finite;
+  if (options.max_iterations == 0) return Termination::iteration_limit;
+  const double tolerance = tolerance_of<T>(options);
+  Headway headway(result.residual);
+  for (bool has_missed = false; result.residual > tolerance;) {
+    // An estimate far below rounding says nothing. After a near miss, a run aims lower than it
+    // must.
+    const double wanted = tolerance * b_norm / norm;
+    run_.begin(norm, std::clamp(wanted, epsilon<T> / 16, has_missed ? 0.25 : 1.0));
+    const Index before = result.iterations;
+    const auto [stop, is_stopped] = iterate(norm / b_norm, options, result);
+    norm = true_residual(b);
+    const double residual = result.history.back() = norm / b_norm;
+    has_missed = stop == Stop::reached;
+    const bool is_stuck = headway.is_over_after(residual, stop);
+    const auto keep_x = [&] {
+      copy(view(run_.x()), x);
+      result.residual = residual;
+    };
+    if (residual < result.residual) keep_x();
+    if (stop == Stop::not_finite || !std::isfinite(residual)) return Termination::not_finite;
+    if (!is_stopped && stop == Stop::breakdown &&
+        (is_stuck || result.iterations == before || !method_->traits.outlives_breakdown))
+      return Termination::breakdown;
+    if (is_stopped || result.iterations == options.max_iterations) {
+      keep_x();
+      return is_stopped ? Termination::stopped : Termination::iteration_limit;
+    }
+    if (is_stuck) return Termination::stagnation;
+  }
+  return Termination::converged;
+}
+
+template <Scalar T>
 Convergence Restarts<T>::solve(const View<const T>& b, const View<T>& x,
                                const IterationOptions& options) {
   const double tolerance = tolerance_of<T>(options);
@@ -173,43 +211,9 @@ Convergence Restarts<T>::solve(const View<const T>& b, const View<T>& x,
   }
   Convergence result{.residual = b_norm == 0 ? 0 : norm / b_norm};
   result.history.push_back(result.residual);
-  Headway headway(result.residual);
-  std::optional<Termination> verdict;
-  if (!std::isfinite(norm) || !std::isfinite(b_norm)) verdict = Termination::not_finite;
-  if (!verdict && options.max_iterations == 0) verdict = Termination::iteration_limit;
-  bool has_missed = false;
-  while (!verdict && result.residual > tolerance) {
-    // An estimate far below rounding says nothing. After a near miss, a run aims lower than it
-    // must.
-    const double wanted = tolerance * b_norm / norm;
-    run_.begin(norm, std::clamp(wanted, epsilon<T> / 16, has_missed ? 0.25 : 1.0));
-    const Index before = result.iterations;
-    const auto [stop, is_stopped] = iterate(norm / b_norm, options, result);
-    norm = true_residual(b);
-    const double residual = result.history.back() = norm / b_norm;
-    has_missed = stop == Stop::reached;
-    const bool is_stuck = headway.is_over_after(residual, stop);
-    if (stop == Stop::not_finite || !std::isfinite(residual)) {
-      verdict = Termination::not_finite;
-    } else if (is_stopped) {
-      verdict = Termination::stopped;
-    } else if (stop == Stop::breakdown &&
-               (is_stuck || result.iterations == before || !method_->traits.outlives_breakdown)) {
-      verdict = Termination::breakdown;
-    } else if (result.iterations == options.max_iterations) {
-      verdict = Termination::iteration_limit;
-    } else if (is_stuck) {
-      verdict = Termination::stagnation;
-    }
-    if (residual < result.residual || verdict == Termination::stopped ||
-        verdict == Termination::iteration_limit) {
-      copy(view(run_.x()), x);
-      result.residual = residual;
-    }
-  }
+  const Termination ending = run_until_done(b, x, options, {norm, b_norm}, result);
   device().synchronize();
-  result.termination = result.residual <= tolerance ? Termination::converged
-                                                    : verdict.value_or(Termination::stagnation);
+  result.termination = result.residual <= tolerance ? Termination::converged : ending;
   return result;
 }
 

@@ -26,6 +26,10 @@ class Restarts {
     bool is_stopped;
   };
 
+  struct Norms {
+    double residual, b;
+  };
+
   [[nodiscard]] View<T> view(Column column) const;
   /// Over all processes.
   [[nodiscard]] double norm_of(const View<const T>& v) const;
@@ -34,6 +38,9 @@ class Restarts {
   double true_residual(const View<const T>& b);
   /// `scale` turns the run's residuals into relative ones.
   Ending iterate(double scale, const IterationOptions& options, Convergence& result);
+  /// Leaves in x the best of the runs' results, or the last if the caller or the limit ends them.
+  Termination run_until_done(const View<const T>& b, const View<T>& x,
+                             const IterationOptions& options, Norms start, Convergence& result);
   [[nodiscard]] Index steps_ahead(Index iterations, const IterationOptions& options) const;
 
   Method name_;
