@@ -36,6 +36,15 @@ const CLI::Validator& not_empty() {
   return validator;
 }
 
+const CLI::Validator& file_name() {
+  static const CLI::Validator validator(
+      [](const std::string& text) {
+        return text == "-" ? "must name a file; write ./- for one of that name" : "";
+      },
+      "");
+  return validator;
+}
+
 void add_system_options(CLI::App& command, SolveArguments& arguments) {
   command.add_option("matrix", arguments.matrix, "A, as a Matrix Market file")->required();
   command.add_option("--rhs", arguments.rhs, "The right-hand sides (default: all ones)")
@@ -100,7 +109,8 @@ CLI::App& add_tune(CLI::App& app, TuneArguments& arguments) {
   add_types(tune, arguments.types);
   tune.add_option("-o,--output", arguments.output,
                   "The file to write (default: in the cache folder)")
-      ->check(not_empty());
+      ->check(not_empty())
+      ->check(file_name());
   return tune;
 }
 
@@ -132,7 +142,8 @@ int run(int argc, char** argv) {
   CLI::App& solve = *app.add_subcommand("solve", "Solve A x = b");
   add_system_options(solve, arguments);
   solve.add_option("-o,--output", arguments.output, "Write x to this Matrix Market file")
-      ->check(not_empty());
+      ->check(not_empty())
+      ->check(file_name());
   solve.add_option("--device", arguments.options.device, "auto, cpu, cuda or cuda:N");
   solve.add_flag("--json", arguments.json, "Print the report as one JSON object");
   solve.callback([&] {
@@ -163,7 +174,9 @@ int run(int argc, char** argv) {
 
   CLI::App& convert = *app.add_subcommand("convert", "Rewrite a matrix as general Matrix Market");
   convert.add_option("input", arguments.matrix, "The file to read")->required();
-  convert.add_option("output", arguments.output, "The file to write")->required();
+  convert.add_option("output", arguments.output, "The file to write")
+      ->required()
+      ->check(file_name());
   convert.callback([&] { status = run_convert(arguments.matrix, arguments.output); });
 
   try {

@@ -34,8 +34,7 @@ TEST_CASE("known small systems") {
     check_close(solve(repeats, std::vector{5.0, 9.0}, options).x, {1, 2});
 
     const auto real = entries(2, 2, {{1, 1, 3}, {1, 2, 1}, {2, 1, 1}, {2, 2, 2}});
-    check_close(solve(real, HostMatrix<Complex>{2, 1, {{3, 1}, {1, 2}}}, options).x.values,
-                {1, {0, 1}});
+    check_close(solve(real, std::vector<Complex>{{3, 1}, {1, 2}}, options).x, {1, {0, 1}});
 
     const auto upper =
         entries<Complex>(2, 2, {{1, 1, 2}, {1, 2, {1, -1}}, {2, 2, 3}}, Symmetry::hermitian);

@@ -144,6 +144,7 @@ TEST_CASE("a failure has its status and cause, and leaves the output as it was")
   CHECK(full.status == 2);
   check_contains(full.err, "cannot write x.mtx");
   CHECK(folder.read("x.mtx") == "precious");
+  check_contains(run_carya(folder, "convert a.mtx -").err, "must name a file");
   CHECK(folder.files() == 4);
   CHECK(run_carya(folder, "").status == 2);
   CHECK(run_carya(folder, "--help").status == 0);
@@ -182,7 +183,7 @@ TEST_CASE("convert writes both triangles") {
         "%%MatrixMarket matrix coordinate real general\n2 2 4\n1 1 3\n1 2 1\n2 1 1\n2 2 2\n");
 }
 
-TEST_CASE("every instruction set passes the quick checks" * doctest::skip(is_sanitized)) {
+TEST_CASE("every instruction set passes the quick checks" * doctest::skip(is_sanitized())) {
   const Scratch folder;
   // The one in use has had the full checks. Most of the time is the reference's, on one thread.
   const std::string in_use = Device::open("cpu").info().features;

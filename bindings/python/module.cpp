@@ -55,7 +55,7 @@ void add_devices(nb::module_& module) {
   module.def(
       "cap_memory", [](std::string_view id, Index size) { Device::open(id).cap_memory(size); },
       "device"_a, "size"_a, nb::call_guard<nb::gil_scoped_release>(),
-      "Limits those bytes. 0 lifts the cap.");
+      "Limits the bytes that Carya may hold on a device. 0 lifts the cap.");
   nb::class_<Device>(module, "Device")
       .def_static("open", &Device::open, nb::call_guard<nb::gil_scoped_release>())
       .def_static(

@@ -79,7 +79,8 @@ class BatchDriver {
 
   FactorStatus status(Index k) {
     require_factors();
-    if (k < 0 || k >= size_) fail("there is no matrix ", k, " in a batch of ", size_);
+    if (k < 0 || k >= size_)
+      fail("there is no matrix ", k, ", counted from 0, in a batch of ", size_);
     return is_alone_[k] ? alone_[k]->status() : joint_->status(static_cast<Int>(k));
   }
 

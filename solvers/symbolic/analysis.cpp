@@ -72,7 +72,7 @@ bool uses_values(Method method, const SparsePattern& pattern) {
 Symbolic analyse(Method method, const Pattern& pattern, std::span<const double> moduli,
                  const AnalysisOptions& options) {
   if (method == Method::automatic)
-    fail("an analysis needs a method; only carya::solve chooses one");
+    fail("an analysis needs a method; only a solve in one call chooses one");
   if (is_iterative(method)) fail(to_string(method), " needs no analysis; use an IterativeSolver");
   if (method != Method::qr && pattern.rows != pattern.columns) {
     fail("the matrix is ", pattern.rows, " x ", pattern.columns, ", but ", to_string(method),

@@ -5,7 +5,7 @@
 
 #include <mpi.h>
 
-#include <carya/operator.hpp>
+#include <carya/iterative.hpp>
 #include <memory>
 
 namespace carya::mpi {

@@ -71,13 +71,6 @@ template <Scalar T>
 CARYA_API Solution<HostMatrix<T>> solve(const SparseMatrix<T>& a, const HostMatrix<T>& b,
                                         const SolveOptions& options = {});
 
-template <Scalar T>
-Solution<std::vector<T>> solve(const SparseMatrix<T>& a, std::type_identity_t<std::span<const T>> b,
-                               const SolveOptions& options = {}) {
-  auto [x, report] = solve(a, HostMatrix<T>{std::ssize(b), 1, {b.begin(), b.end()}}, options);
-  return {std::move(x.values), std::move(report)};
-}
-
 /// The same for b and x in a device's memory, on that device, whatever the options name. It waits
 /// for x, which may be b unless the method iterates.
 template <Scalar T>
@@ -90,5 +83,31 @@ template <RealScalar R>
 CARYA_API Solution<HostMatrix<std::complex<R>>> solve(const SparseMatrix<R>& a,
                                                       const HostMatrix<std::complex<R>>& b,
                                                       const SolveOptions& options = {});
+
+namespace detail {
+
+template <Scalar T, Scalar B>
+Solution<std::vector<B>> solve_for_vector(const SparseMatrix<T>& a, std::span<const B> b,
+                                          const SolveOptions& options) {
+  auto [x, report] =
+      carya::solve(a, HostMatrix<B>{std::ssize(b), 1, {b.begin(), b.end()}}, options);
+  return {std::move(x.values), std::move(report)};
+}
+
+}  // namespace detail
+
+/// For one right-hand side.
+template <Scalar T>
+Solution<std::vector<T>> solve(const SparseMatrix<T>& a, std::type_identity_t<std::span<const T>> b,
+                               const SolveOptions& options = {}) {
+  return detail::solve_for_vector(a, b, options);
+}
+
+template <RealScalar R>
+Solution<std::vector<std::complex<R>>> solve(const SparseMatrix<R>& a,
+                                             const std::vector<std::complex<R>>& b,
+                                             const SolveOptions& options = {}) {
+  return detail::solve_for_vector(a, std::span(b), options);
+}
 
 }  // namespace carya
