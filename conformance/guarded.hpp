@@ -32,8 +32,10 @@ struct Precise {
   }
 
   [[nodiscard]] double modulus() const {
-    const auto real = static_cast<double>(re);
-    return im == 0 ? std::abs(real) : std::hypot(real, static_cast<double>(im));
+    const long double real = static_cast<double>(re);
+    const long double imaginary = has_imaginary_part<T> ? static_cast<double>(im) : 0;
+    return static_cast<double>(imaginary == 0 ? std::abs(real)
+                                              : std::sqrt(real * real + imaginary * imaginary));
   }
 
   friend Precise operator+(const Precise& a, const Precise& b) {

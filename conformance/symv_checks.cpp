@@ -13,6 +13,8 @@ void try_product(const Device& device, Index n, Index vectors, bool is_lower, bo
   auto x = Guarded<T>::vectors(n, random, vectors).filled(random, c.has_alpha());
   auto y = Guarded<T>::vectors(n, random, vectors).filled(random, c.has_beta());
   std::vector<Precise<T>> product(n * vectors);
+  std::vector<Precise<T>> precise_x(n * vectors);
+  for (Index e = 0; e < n * vectors; ++e) precise_x[e] = x(e % n, e / n);
   for (Index j = 0; j < n && c.has_alpha(); ++j) {
     for (Index i = is_lower ? j : 0; i < (is_lower ? n : j + 1); ++i) {
       T entry = a(i, j) = random.value<T>();
@@ -20,10 +22,11 @@ void try_product(const Device& device, Index n, Index vectors, bool is_lower, bo
         a(j, j) = make_scalar<T>(random.value(), std::numeric_limits<double>::quiet_NaN());
         entry = real_part(a(j, j));
       }
+      const Precise<T> own(entry);
+      const Precise<T> mirrored(own.re, is_hermitian ? -own.im : own.im, own.size);
       for (Index k = 0; k < vectors; ++k) {
-        product[i + k * n] += Precise<T>(entry) * x(j, k);
-        if (i != j)
-          product[j + k * n] += Precise<T>(is_hermitian ? conjugate(entry) : entry) * x(i, k);
+        product[i + k * n] += own * precise_x[j + k * n];
+        if (i != j) product[j + k * n] += mirrored * precise_x[i + k * n];
       }
     }
   }
