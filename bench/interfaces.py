@@ -146,11 +146,11 @@ def beside_spsolve(compiled: Compiled, workloads: list[str]) -> None:
 def start(build: Path, device: str) -> None:
     """Whole processes that solve a small system from a file."""
     file = Path(__file__).parents[1] / "examples/bridge.mtx"
-    read = f"import numpy, scipy.io; a = scipy.io.mmread('{file}').tocsc(); "
+    read = f"import numpy, scipy.io; a = scipy.io.mmread({str(file)!r}).tocsc(); "
     read += "b = numpy.ones(a.shape[0]); "
     scripts = {
         "Python, reading only": "",
-        "Python, Carya": f"import carya; carya.solve(a, b, device='{device}')",
+        "Python, Carya": f"import carya; carya.solve(a, b, device={device!r})",
         "Python, spsolve": "from scipy.sparse.linalg import spsolve; spsolve(a, b)",
     }
     commands = {"carya solve": [f"{build}/bin/carya", "solve", str(file), "--device", device]}

@@ -31,7 +31,7 @@ std::vector<Contender> contenders(const Device& device);
 
 inline bool in_blas(const Case& c, bool is_standard) { return is_standard && c.vectors == 1; }
 inline bool only_reads(const Case& c, bool /*is_standard*/) {
-  return c.is_reduction() || (c.has_matrix() && c.kernel != Kernel::syr2);
+  return (c.is_reduction() && c.stride == 1) || (c.has_matrix() && c.kernel != Kernel::syr2);
 }
 
 /// A contender's `run` from a generic lambda, for the types that this takes.

@@ -1,6 +1,6 @@
 // Matrix-vector kernels. They run down a few columns at once and read each entry once.
 
-/// The portable vectors are arrays, which take long to compile and gain little from more columns.
+/// The portable vectors are arrays, which take long to compile for each further column.
 constexpr int most_columns = HWY_TARGET == HWY_EMU128 ? 1 : 8;
 
 /// `Count` adjacent columns. With `Axpy`, a vector y gains A f for the given factors f; with `Dot`,
