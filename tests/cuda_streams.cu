@@ -1,5 +1,6 @@
 // Carya inside a CUDA program: its streams, its graphs, and double-double in its kernels.
 #define DOCTEST_CONFIG_IMPLEMENT
+#include <cudaTypedefs.h>
 #include <doctest/doctest.h>
 
 #include <atomic>
@@ -259,6 +260,26 @@ TEST_CASE("another thread may wait for the device while a solver records") {
     IterativeSolver(Method::cg, a, Preconditioner(Preconditioning::ic0, a))
         .solve(std::vector(a.rows(), 1.0), x);
   CHECK(refusals == 0);
+}
+
+template <class Function>
+Function from_driver(const char* name) {
+  void* function = nullptr;
+  REQUIRE(cudaGetDriverEntryPointByVersion(name, &function, 4000, cudaEnableDefault) ==
+          cudaSuccess);
+  return reinterpret_cast<Function>(function);
+}
+
+TEST_CASE("a context of the caller's own stays current") {
+  CUcontext own = nullptr;
+  REQUIRE(from_driver<CUresult (*)(CUcontext*, unsigned, CUdevice)>("cuCtxCreate")(&own, 0, 0) ==
+          CUDA_SUCCESS);
+  const auto a = laplacian<double>(grid(2, 1), 3);
+  CHECK(solve(a, std::vector(2, 1.0), {.device = "cuda"}).x[0] == doctest::Approx(0.5));
+  CUcontext current = nullptr;
+  from_driver<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent")(&current);
+  CHECK(current == own);
+  from_driver<PFN_cuCtxDestroy_v4000>("cuCtxDestroy")(own);
 }
 
 TEST_CASE("a graph captures SpMV and a preconditioner") {

@@ -90,12 +90,13 @@ void close(carya_queue* queue) {
 }
 
 carya_queue* make_queue(int device, std::optional<cudaStream_t> stream) {
-  const DeviceScope scope(device);
+  void* const context = primary_context(device);
+  const DeviceScope scope(device, context);
   check(cudaSetDevice(device));
-  keep_context(device);
   const int version = loaded_version(device);
   std::unique_ptr<carya_queue, void (*)(carya_queue*)> queue(new carya_queue, close);
   queue->device = device;
+  queue->context = context;
   queue->processors = attribute(cudaDevAttrMultiProcessorCount, device);
   queue->most_shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, device) - 1024;
   queue->overlaps_launches = version >= 90;

@@ -29,27 +29,31 @@ Function* from_driver(const char* name) {
   return reinterpret_cast<Function*>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), name));
 }
 
-}  // namespace
-
-DeviceScope::DeviceScope(int device) {
-  static auto* const get_context = from_driver<int(void**)>("cuCtxGetCurrent");
-  get_context(&callers_context_);
-  int current = 0;
-  if (callers_context_ != nullptr) cudaGetDevice(&current);
-  restores_ = current != device;
-  if (restores_ || callers_context_ == nullptr) cudaSetDevice(device);
+void set_context(void* context) {
+  static auto* const set = from_driver<int(void*)>("cuCtxSetCurrent");
+  set(context);
 }
 
-/// cudaSetDevice would start the first GPU for a thread that has never used it.
+}  // namespace
+
+DeviceScope::DeviceScope(int device, void* context) {
+  static auto* const get_context = from_driver<int(void**)>("cuCtxGetCurrent");
+  get_context(&callers_context_);
+  if (callers_context_ == context) return;
+  // A thread without a context would get the first GPU's anyway.
+  restores_ = callers_context_ != nullptr || device != 0;
+  set_context(context);
+}
+
 DeviceScope::~DeviceScope() {
-  static auto* const set_context = from_driver<int(void*)>("cuCtxSetCurrent");
   if (restores_) set_context(callers_context_);
 }
 
-void carya::backend::cuda::keep_context(int device) {
+void* carya::backend::cuda::primary_context(int device) {
   static auto* const retain = from_driver<int(void**, int)>("cuDevicePrimaryCtxRetain");
   void* context = nullptr;
-  retain(&context, device);
+  check(static_cast<cudaError_t>(retain(&context, device)));  // The runtime has the same codes.
+  return context;
 }
 
 void carya_queue::launch(const void* kernel, Shape shape, void** arguments) const {

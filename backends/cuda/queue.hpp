@@ -8,6 +8,7 @@
 
 struct carya_queue {  // NOLINT(readability-identifier-naming): the C interface names it.
   int device = 0;
+  void* context = nullptr;
   cudaStream_t stream = nullptr;
   int processors = 0;
   /// What a launch may ask for, beside a kilobyte that kernels declare.
@@ -78,11 +79,11 @@ struct carya_queue {  // NOLINT(readability-identifier-naming): the C interface 
 
 namespace carya::backend::cuda {
 
-/// Makes a device current, and gives the application its own back.
+/// Makes a device's context current, and gives the application its own back.
 class DeviceScope {
  public:
-  explicit DeviceScope(int device);
-  explicit DeviceScope(const carya_queue* queue) : DeviceScope(queue->device) {}
+  DeviceScope(int device, void* context);
+  explicit DeviceScope(const carya_queue* queue) : DeviceScope(queue->device, queue->context) {}
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
   ~DeviceScope();
@@ -92,9 +93,9 @@ class DeviceScope {
   bool restores_ = false;
 };
 
-/// Keeps the device's primary context until the process ends. The runtime's exit handler would
-/// destroy it before those of libraries that only borrow it, such as GNU's OpenACC.
-void keep_context(int device);
+/// The device's primary context, which is kept until the process ends. The runtime's exit handler
+/// would destroy it before those of libraries that only borrow it, such as GNU's OpenACC.
+void* primary_context(int device);
 
 /// For memory of the caller's. A misaligned access would end the whole CUDA context.
 template <class T>
