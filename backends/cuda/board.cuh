@@ -42,23 +42,42 @@ class Board {
 
   /// Works on the other blocks' loops until a counter reaches `least`.
   __device__ void help_until(int& counter, int least) const {
-    const int blocks = static_cast<int>(gridDim.x);
-    const int own = static_cast<int>(blockIdx.x);
-    // Distance 0, this block, stands for the counter. The nearest finding has the greatest key.
-    for (int key = 0; key != blocks;) {
-      if (key > 0) help((own + blocks - key) % blocks);
-      unsigned found = 0;
-      __syncthreads();
-      for (int distance = thread_index(); distance < blocks; distance += thread_count()) {
-        const int value = atomic(distance == 0 ? counter : remaining_[(own + distance) % blocks])
-                              .load(::cuda::memory_order_relaxed);
-        if (value >= (distance == 0 ? least : 1)) found = max(found, blocks - distance);
-      }
-      key = static_cast<int>(block_max(found));
-    }
+    const auto own = static_cast<int>(blockIdx.x);
+    for (int block = watch(counter, least); block != own; block = watch(counter, least))
+      help(block);
   }
 
  private:
+  /// Waits for the nearest block that has items left, or gives this one once the counter reaches
+  /// `least`. One warp watches, which leaves the processor to a block that has work.
+  __device__ int watch(int& counter, int least) const {
+    constexpr int batch = 9;  // Loads that are under way together: all of an H100's blocks.
+    const auto blocks = static_cast<int>(gridDim.x);
+    const auto at = [=](int distance) {
+      const int block = static_cast<int>(blockIdx.x) + distance;
+      return block < blocks ? block : block - blocks;
+    };
+    unsigned nearness = 0;
+    __syncthreads();
+    for (; warp_index() == 0 && nearness == 0; nearness = warp_max(nearness)) {
+      for (int first = lane_index(); first < blocks; first += batch * warp_size) {
+        int values[batch]{};
+#pragma unroll
+        for (int k = 0, distance = first; k < batch; ++k, distance += warp_size) {
+          if (distance < blocks) {
+            values[k] = atomic(distance == 0 ? counter : remaining_[at(distance)])
+                            .load(::cuda::memory_order_relaxed);
+          }
+        }
+#pragma unroll
+        for (int k = 0, distance = first; k < batch; ++k, distance += warp_size) {
+          if (values[k] >= (distance == 0 ? least : 1)) nearness = max(nearness, blocks - distance);
+        }
+      }
+    }
+    return on_first_thread([&] { return at(blocks - static_cast<int>(nearness)); });
+  }
+
   __device__ void help(int block) const {
     const int left = on_first_thread(
         [&] { return atomic(remaining_[block]).fetch_sub(1, ::cuda::memory_order_acquire); });
