@@ -4,6 +4,12 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 deps=$root/.deps
 
+# AddressSanitizer and UBSan, for this machine's instruction set alone. The checks that are left out,
+# and inline ones, would make the build several times as long.
+sanitizer_flags="-O1 -g1 -w -march=native -DHWY_COMPILE_ONLY_STATIC -fsanitize=address,undefined \
+-fno-sanitize-recover=all -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr \
+-fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0"
+
 require_apt() {
   command -v apt-get >/dev/null && return 0
   echo "These scripts need Debian or Ubuntu. docs/building.md covers other systems." >&2
@@ -45,11 +51,11 @@ quietly() {
   }
 }
 
-# Installs the benchmarks' peers that PyPI has, MKL and cuDSS, and sets `peer_path` for CMake.
-install_peers() {
-  install_python peers "$root/bench/requirements.txt"
-  peer_path="$deps/peers;$(echo "$deps"/peers/lib/python3*/site-packages/nvidia/cu13)"
-}
+# Installs the benchmarks' peers that PyPI has, MKL and cuDSS.
+install_peers() { install_python peers "$root/bench/requirements.txt"; }
+
+# Prints their prefixes for CMake.
+peer_path() { echo "$deps/peers;$(echo "$deps"/peers/lib/python3*/site-packages/nvidia/cu13)"; }
 
 # Installs what the tests need, and configures build/ for them. Arguments go to CMake.
 configure_tests() {

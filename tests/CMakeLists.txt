@@ -81,6 +81,10 @@ foreach(package archives blas fetch_content pip)
   add_test(NAME ${package} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packages/${package}" "${PROJECT_BINARY_DIR}")
   set_tests_properties(${package} PROPERTIES LABELS packages SKIP_RETURN_CODE 77)
 endforeach()
+add_test(NAME sanitized
+  COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/sanitized" "${PROJECT_BINARY_DIR}" "${PROJECT_BINARY_DIR}/sanitized")
+set_tests_properties(fetch_content PROPERTIES FIXTURES_SETUP sanitized_libraries)
+set_tests_properties(sanitized PROPERTIES LABELS packages FIXTURES_REQUIRED sanitized_libraries)
 
 # add_ranks_test(NAME RANKS TARGET [ARGUMENT...]). Open MPI is told to take more ranks than there are
 # cores, and root, as in a container.

@@ -12,7 +12,7 @@ TEST_CASE("conformance") {
     for (const Check& check : all_checks()) {
       INFO(check.name);
       REQUIRE(check.applies_to(device));
-      CHECK_NOTHROW(check.run(device, is_sanitized ? Depth::brief : Depth::full));
+      CHECK_NOTHROW(check.run(device, is_sanitized() ? Depth::brief : Depth::full));
     }
   });
 }

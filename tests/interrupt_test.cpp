@@ -13,7 +13,8 @@ TEST_SUITE_BEGIN("device");
 TEST_CASE("a cancelled call leaves its objects usable") {
   on_each_device([](const Device& device) {
     Random random(1);
-    const SparseMatrix<double> a = dominant<double>(grid(22, 22, 22), random);
+    const Index side = is_sanitized() ? 12 : 22;
+    const SparseMatrix<double> a = dominant<double>(grid(side, side, side), random);
     const std::vector<double> b(a.rows(), 1);
     std::atomic<int> flag = 0;
     const CancelScope scope(flag);

@@ -120,7 +120,7 @@ TEST_CASE("memory stays flat over 10,000 rounds") {
             resident, ", then ", resident_bytes());
     CHECK(device.memory_in_use() == held);
     // AddressSanitizer keeps what is freed.
-    if (!is_sanitized) CHECK(resident_bytes() - resident < 200000);
+    if (!is_sanitized()) CHECK(resident_bytes() - resident < 200000);
   });
 }
 

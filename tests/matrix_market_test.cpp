@@ -174,7 +174,7 @@ TEST_CASE("a long file has the same bytes for any number of threads") {
 }
 
 // glibc leaks its copy of LOCPATH.
-TEST_CASE("the caller's locale changes nothing" * doctest::skip(is_sanitized)) {
+TEST_CASE("the caller's locale changes nothing" * doctest::skip(is_sanitized())) {
   const Scratch folder;
   const auto a = laplacian<double>(grid(40, 40), 4.5);
   write_matrix_market(folder.path("classic"), a);

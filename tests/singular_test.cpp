@@ -15,7 +15,7 @@ TEST_CASE("a Neumann Laplacian is singular for every method but QR") {
          {grid(300, 300), grid(17, 33), grid(25, 24, 23), grid(9, 9, 9), grid(1000, 1)}) {
       const SparseMatrix<double> a = neumann(edges, weight);
       weight /= 7e4;
-      if (is_sanitized && edges.vertices > 1000) continue;
+      if (is_sanitized() && edges.vertices > 1000) continue;
       std::vector<double> balanced(edges.vertices);
       balanced.front() = 1;
       balanced.back() = -1;

@@ -218,7 +218,7 @@ TEST_CASE("refactor recovers from values that spoil the old pivots and scaling")
 }
 
 TEST_CASE("a cascade of delays makes a new plan, which refactor keeps, unless the plan is fixed" *
-          doctest::skip(is_sanitized)) {
+          doctest::skip(is_sanitized())) {
   // A path whose first vertices are joined only by tiny entries to their neighbours, and by far
   // larger ones to its last vertex. Those find no pivot, and ride up through every front.
   constexpr Index n = 6000;
@@ -248,7 +248,8 @@ TEST_CASE("a cascade of delays makes a new plan, which refactor keeps, unless th
   });
 }
 
-TEST_CASE("fronts of many megabytes factor rightly again and again" * doctest::skip(is_sanitized)) {
+TEST_CASE("fronts of many megabytes factor rightly again and again" *
+          doctest::skip(is_sanitized())) {
   on_each_device([](const Device& device) {
     Random random(21);
     const Edges edges = grid(49, 47, 45);

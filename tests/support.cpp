@@ -1,5 +1,6 @@
 #include "support.hpp"
 
+#include <dlfcn.h>
 #include <sys/wait.h>
 
 #include <cstdlib>
@@ -13,6 +14,8 @@ namespace fs = std::filesystem;
 fs::path program_folder() { return fs::canonical("/proc/self/exe").parent_path(); }
 
 }  // namespace
+
+bool is_sanitized() noexcept { return dlsym(RTLD_DEFAULT, "__asan_init") != nullptr; }
 
 std::vector<Device>& devices() {
   static std::vector<Device> list;

@@ -16,12 +16,9 @@ namespace carya::test {
 using namespace conformance;
 using Complex = std::complex<double>;
 
-/// The sanitizers make arithmetic thirty times slower, so the heaviest cases are left out.
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool is_sanitized = true;
-#else
-constexpr bool is_sanitized = false;
-#endif
+/// Whether the libraries have sanitizers. Those make arithmetic thirty times slower, so the
+/// heaviest cases are left out.
+bool is_sanitized() noexcept;
 
 /// The devices that the suite "device" runs on.
 std::vector<Device>& devices();

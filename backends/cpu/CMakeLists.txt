@@ -25,3 +25,8 @@ target_compile_options(carya_cpu PRIVATE -fno-math-errno)
 # Better targets have lower bits, so HWY_AVX3-1 is all its later variants.
 set_source_files_properties(kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
   "HWY_BROKEN_EMU128=0;HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|(HWY_AVX3-1)|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+
+# A call for each of AddressSanitizer's checks would make the kernels ten times slower again.
+if(CMAKE_CXX_FLAGS MATCHES "(--param=asan-instrumentation-with-call-threshold)")
+  set_source_files_properties(kernels.cpp PROPERTIES COMPILE_OPTIONS ${CMAKE_MATCH_1}=100000)
+endif()

@@ -19,6 +19,4 @@ expect() {
 }
 
 kokkos=$(realpath "$(sed -n 's/^Kokkos_DIR:[A-Z]*=//p' "$build/CMakeCache.txt")/../../..")
-# A build from source is not optimised, and has one instruction set, to save time.
-brief_build=-DHWY_COMPILE_ONLY_STATIC
 cooled='on cpu the middle has cooled to 0.3745'
