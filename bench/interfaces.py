@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times Carya through each language, beside SciPy's spsolve, and from a cold start."""
+"""Times Carya through each language, beside SciPy's spsolve and RCM, and from a cold start."""
 
 import argparse
 import ctypes
@@ -24,6 +24,7 @@ from harness import print_table
 
 LANGUAGES = {"C++": "cpp", "C": "c", "Fortran": "fortran"}
 LARGE = "mesh:725 lap2d:1000 lap3d:50 lap3d:100 tets:43 flow2d:700 flow3d:64 kkt:300"
+ORDERED = "lap2d:30 mesh:300 lap2d:1000 lap3d:60 tets:25 kkt:300"
 SPSOLVE_SECONDS = 120
 
 
@@ -143,6 +144,20 @@ def beside_spsolve(compiled: Compiled, workloads: list[str]) -> None:
     print_table(["workload", "Carya, s", f"SciPy {scipy.__version__}, s", "speed-up"], rows)
 
 
+def time_rcm(compiled: Compiled, workload: str) -> list[object]:
+    """From CSR arrays to the permutation, with no promise that the pattern is symmetric."""
+    a = compiled.workload(workload)
+    own = np.zeros(a.shape[0], np.int32)
+    arguments = a.shape[0], a.nnz, 0, address(a.indptr), address(a.indices), 1, address(own)
+    peer = partial(scipy.sparse.csgraph.reverse_cuthill_mckee, a)
+    order = partial(compiled.library.carya_csrorder, compiled.handle, *arguments)
+    times = medians({"Carya": order, "SciPy": peer}, 7)
+    if not np.array_equal(np.sort(own), np.arange(len(own))):
+        raise SystemExit("a result is wrong")
+    widths = (max(scipy.sparse.linalg.spbandwidth(a[p][:, p])) for p in (own, peer()))
+    return [workload, *(1e3 * seconds for seconds in times.values()), *widths]
+
+
 def start(build: Path, device: str) -> None:
     """Whole processes that solve a small system from a file."""
     file = Path(__file__).parents[1] / "examples/bridge.mtx"
@@ -163,14 +178,18 @@ def start(build: Path, device: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
-    parser.add_argument("benchmark", choices=["languages", "spsolve", "start"])
+    parser.add_argument("benchmark", choices=["languages", "spsolve", "rcm", "start"])
     parser.add_argument("device", choices=["cpu", "cuda"])
-    parser.add_argument("cases", nargs="*", help="workloads for spsolve")
+    parser.add_argument("cases", nargs="*", help="workloads for spsolve and rcm")
     args = parser.parse_args()
     if args.benchmark == "start":
         start(args.build, args.device)
     elif args.benchmark == "languages":
         languages(Compiled(args.build, args.device))
+    elif args.benchmark == "rcm":
+        compiled = Compiled(args.build, args.device)
+        rows = (time_rcm(compiled, name) for name in args.cases or ORDERED.split())
+        print_table(["workload", "Carya, ms", "SciPy, ms", "Carya's bandwidth", "SciPy's"], rows)
     else:
         beside_spsolve(Compiled(args.build, args.device), args.cases or LARGE.split())
 
