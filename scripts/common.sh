@@ -38,7 +38,7 @@ install_python() {
   cmp -s "$requirements" "$venv/requirements.txt" && return 0
   install_packages python3 python3-venv
   python3 -m venv "$venv"
-  "$venv/bin/pip" install --quiet --requirement "$requirements"
+  "$venv/bin/pip" install --quiet --no-compile --requirement "$requirements"
   cp "$requirements" "$venv/requirements.txt"
 }
 
